@@ -1,0 +1,50 @@
+"""Findings as lines of text. File names and metadata stay text: no terminal codes, no spreadsheet formulas."""
+
+import csv
+import io
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import NamedTuple
+
+from ..examine import Finding
+from ..rules import load_rules
+
+CSV_COLUMNS = ("path", "sha256", "width", "height", "verdict", "reason", "score", "gate", "error")
+
+
+class Format(NamedTuple):
+    header: str
+    line: Callable[[Finding], str]
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def _table_line(finding: Finding) -> str:
+    label = load_rules("verdicts")["labels"].get(finding.verdict, "Error")
+    score = "" if finding.score is None else f"{finding.score:.2f}"
+    detail = _printable(finding.error or finding.reason or "")
+    return f"{label:<12} {score:>5}  {_printable(finding.path)}\n{'':20}{detail}"
+
+
+def _csv_cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    return ("'" if value.lstrip().startswith(("=", "+", "-", "@")) else "") + _printable(value)
+
+
+def _csv_line(finding: Finding) -> str:
+    line, row = io.StringIO(), asdict(finding)
+    # All text is quoted, so that a spreadsheet which splits at semicolons starts no new cell inside it.
+    writer = csv.writer(line, lineterminator="", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(_csv_cell(row[column]) for column in CSV_COLUMNS)
+    return line.getvalue()
+
+
+FORMATS = {
+    "table": Format(f"{'Verdict':<12} Score  File\n", _table_line),
+    "jsonl": Format("", lambda finding: json.dumps(asdict(finding))),
+    "csv": Format(",".join(CSV_COLUMNS) + "\n", _csv_line),
+}

@@ -1,0 +1,54 @@
+"""Give a verdict on image files and folders."""
+
+import argparse
+import os
+import sys
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from tqdm import tqdm
+
+from ..detector import Detector
+from ..errors import SecondLookError
+from ..examine import Finding, examine_file
+from ..files import find_images
+from .formats import FORMATS
+from .options import add_model_option
+
+MOST_WORKERS = 8  # each holds a decoded image
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files, or folders to search")
+    parser.add_argument("--format", choices=FORMATS, default="table")
+    parser.add_argument("--pixels-only", action="store_true", help="ignore provenance")
+    add_model_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    files = list(find_images(arguments.paths))
+    if not files:
+        raise SecondLookError("No images were found.")
+    output = FORMATS[arguments.format]
+    findings = _examine_in_order(files, arguments.model)
+    failed = False
+    for number, finding in enumerate(tqdm(findings, total=len(files), unit="image", leave=False, disable=None)):
+        tqdm.write((output.header if number == 0 else "") + output.line(finding), sys.stdout)
+        failed |= finding.error is not None
+    return int(failed)
+
+
+def _examine_in_order(files: Sequence[Path], model: Path) -> Iterator[Finding]:
+    """An image on each core is faster than every core on one image, as decoding then runs in parallel too."""
+    cores = os.cpu_count() or 1
+    workers = min(len(files), cores, MOST_WORKERS)
+    detector = Detector(model, threads=min(cores // workers, 4))
+    pending: deque[Future[Finding]] = deque()
+    with ThreadPoolExecutor(workers) as pool:
+        for file in files:
+            pending.append(pool.submit(examine_file, file, detector))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)

@@ -1,0 +1,50 @@
+"""From a file to its finding: the row that `secondlook scan` prints."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from .decode import decode, to_rgba
+from .detector import Detector
+from .errors import ImageError
+from .rules import load_rules
+from .verdict import decide
+
+
+@dataclass
+class Finding:
+    path: str
+    sha256: str | None = None
+    width: int | None = None
+    height: int | None = None
+    verdict: str | None = None
+    reason: str | None = None
+    score: float | None = None
+    provenance: None = None
+    gate: str | None = None
+    error: str | None = None
+
+
+def read_image_file(path: Path) -> bytes:
+    limit = load_rules("limits")["max_megabytes"]
+    try:
+        if path.stat().st_size > limit * 1e6:
+            raise ImageError(f"The file is larger than the limit of {limit} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise ImageError(f"The file cannot be read: {error.strerror}.") from error
+
+
+def examine(name: str, data: bytes, detector: Detector) -> Finding:
+    image = decode(data)
+    measured = detector.measure(to_rgba(image))
+    decision = decide({**vars(measured), "short_side": min(image.size)}, detector.thresholds)
+    digest = hashlib.sha256(data).hexdigest()
+    return Finding(name, digest, image.width, image.height, score=measured.score, **vars(decision))
+
+
+def examine_file(path: Path, detector: Detector) -> Finding:
+    try:
+        return examine(str(path), read_image_file(path), detector)
+    except ImageError as error:
+        return Finding(str(path), error=str(error))
