@@ -1,0 +1,1 @@
+"""Where labelled images come from, and how they reach the model."""
