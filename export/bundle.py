@@ -1,0 +1,43 @@
+"""Builds the extension from its TypeScript sources, and the zip that the Chrome Web Store takes.
+
+The package's build runs this too: standard library only.
+"""
+
+import shutil
+import subprocess
+import tempfile
+import tomllib
+from pathlib import Path
+
+from forensics.errors import SecondLookError, exit_on_error
+from forensics.unpacked import BUILT_EXTENSION, write_extension
+
+ROOT = Path(__file__).parents[1]
+VERSION: str = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+
+
+def has_node() -> bool:
+    return bool(shutil.which("node") and shutil.which("npm"))
+
+
+def build_extension(out: Path = BUILT_EXTENSION) -> None:
+    npm = shutil.which("npm")
+    if not (npm and has_node()):
+        raise SecondLookError("Building the extension needs Node.js 20 or later, with npm.")
+    installed = ROOT / "node_modules" / ".package-lock.json"
+    if not installed.exists() or installed.stat().st_mtime < (ROOT / "package-lock.json").stat().st_mtime:
+        subprocess.run([npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=ROOT, check=True)
+    shutil.rmtree(out, ignore_errors=True)
+    subprocess.run(["node", "extension/build.mjs", out, VERSION], cwd=ROOT, check=True)
+
+
+def write_store_zip() -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        write_extension(Path(folder), ROOT / "forensics" / "model")
+        return shutil.make_archive(str(ROOT / "dist" / f"second-look-{VERSION}"), "zip", folder)
+
+
+if __name__ == "__main__":
+    with exit_on_error():
+        build_extension()
+        print(write_store_zip())
