@@ -1,0 +1,66 @@
+// An ONNX graph held to its contract: the hash at load; shapes, types and finiteness on every run.
+import { env, InferenceSession, type Tensor } from "onnxruntime-web/wasm";
+
+/** In a shape, a name stands for any length. */
+type TensorContracts = Record<string, { type: string; shape: (number | string)[] }>;
+export type Tensors = Record<string, Tensor>;
+
+export interface GraphContract {
+  file: string;
+  sha256: string;
+  inputs: TensorContracts;
+  outputs: TensorContracts;
+}
+
+const MOST_THREADS = 4;
+
+env.wasm.wasmPaths = new URL("/", location.href).href;
+env.wasm.numThreads = Math.min(navigator.hardwareConcurrency, MOST_THREADS);
+
+export class Graph {
+  private constructor(
+    private readonly session: InferenceSession,
+    private readonly contract: GraphContract,
+  ) {}
+
+  static async load(folder: string, contract: GraphContract): Promise<Graph> {
+    const bytes = await (await bundledFile(`${folder}/${contract.file}`)).arrayBuffer();
+    if ((await sha256(bytes)) !== contract.sha256) {
+      throw new Error("The model file is damaged or was replaced. Reinstall Second Look.");
+    }
+    return new Graph(await InferenceSession.create(bytes), contract);
+  }
+
+  async run(inputs: Tensors): Promise<Tensors> {
+    check(inputs, this.contract.inputs);
+    const outputs = await this.session.run(inputs);
+    check(outputs, this.contract.outputs);
+    return outputs;
+  }
+}
+
+export function bundledFile(path: string): Promise<Response> {
+  return fetch(`/${path}`).catch(() => {
+    throw new Error(`The file ${path} is missing. Reinstall Second Look.`);
+  });
+}
+
+export async function sha256(bytes: BufferSource): Promise<string> {
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+function check(tensors: Tensors, expected: TensorContracts): void {
+  for (const name of new Set([...Object.keys(tensors), ...Object.keys(expected)])) {
+    const [tensor, wanted] = [tensors[name], expected[name]];
+    const fits =
+      tensor &&
+      tensor.type === wanted?.type &&
+      tensor.dims.length === wanted.shape.length &&
+      wanted.shape.every((length, axis) => typeof length === "string" || length === tensor.dims[axis]);
+    if (!fits) throw new Error(`The model’s “${name}” does not match its contract.`);
+    if (tensor.data instanceof Float32Array && !tensor.data.every(Number.isFinite)) {
+      throw new Error(`The model’s “${name}” is not a finite number.`);
+    }
+  }
+}

@@ -1,0 +1,41 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from export.bundle import build_extension
+from forensics.detector import SHIPPED_MODEL, Detector
+from forensics.unpacked import write_extension
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Outside test files, which the project may not hold."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the outside test files in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo():
+    return ROOT / "forensics" / "demo"
+
+
+@pytest.fixture(scope="session")
+def detector():
+    return Detector()
+
+
+@pytest.fixture(scope="session")
+def extension(tmp_path_factory):
+    """The extension as it ships, freshly built."""
+    build_extension()
+    folder = tmp_path_factory.mktemp("extension")
+    write_extension(folder, SHIPPED_MODEL)
+    return folder
