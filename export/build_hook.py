@@ -11,8 +11,9 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 class ExtensionBuildHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         sys.path.insert(0, self.root)
-        from export.bundle import build_extension, has_node, write_store_zip
+        from export.bundle import build_extension, bundle_trust_lists, has_node, write_store_zip
 
+        bundle_trust_lists()
         if has_node():
             build_extension()
             write_store_zip()

@@ -1,6 +1,6 @@
 """Builds the extension from its TypeScript sources, and the zip that the Chrome Web Store takes.
 
-The package's build runs this too: standard library only.
+The package's build runs this too: no imports but `platformdirs`.
 """
 
 import shutil
@@ -10,6 +10,7 @@ import tomllib
 from pathlib import Path
 
 from forensics.errors import SecondLookError, exit_on_error
+from forensics.provenance import trust_lists
 from forensics.unpacked import BUILT_EXTENSION, write_extension
 
 ROOT = Path(__file__).parents[1]
@@ -31,6 +32,13 @@ def build_extension(out: Path = BUILT_EXTENSION) -> None:
     subprocess.run(["node", "extension/build.mjs", out, VERSION], cwd=ROOT, check=True)
 
 
+def bundle_trust_lists() -> None:
+    trust_lists.update_lists_if_due()
+    if (lists := trust_lists.installed_file()) and lists != trust_lists.BUNDLED:
+        trust_lists.BUNDLED.parent.mkdir(exist_ok=True)
+        shutil.copyfile(lists, trust_lists.BUNDLED)
+
+
 def write_store_zip() -> str:
     with tempfile.TemporaryDirectory() as folder:
         write_extension(Path(folder), ROOT / "forensics" / "model")
@@ -39,5 +47,6 @@ def write_store_zip() -> str:
 
 if __name__ == "__main__":
     with exit_on_error():
+        bundle_trust_lists()
         build_extension()
         print(write_store_zip())

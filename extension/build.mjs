@@ -7,6 +7,7 @@ import { build } from "esbuild";
 const [out, version] = process.argv.slice(2);
 const source = import.meta.dirname;
 const LIBRARY_FILES = [
+  "@contentauth/c2pa-wasm/pkg/c2pa_bg.wasm",
   "onnxruntime-web/dist/ort-wasm-simd-threaded.mjs",
   "onnxruntime-web/dist/ort-wasm-simd-threaded.wasm",
 ];

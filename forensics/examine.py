@@ -7,6 +7,8 @@ from pathlib import Path
 from .decode import decode, to_rgba
 from .detector import Detector
 from .errors import ImageError
+from .provenance.read import read_provenance
+from .provenance.record import Provenance
 from .rules import load_rules
 from .verdict import decide
 
@@ -20,7 +22,7 @@ class Finding:
     verdict: str | None = None
     reason: str | None = None
     score: float | None = None
-    provenance: None = None
+    provenance: Provenance | None = None
     gate: str | None = None
     error: str | None = None
 
@@ -35,16 +37,19 @@ def read_image_file(path: Path) -> bytes:
         raise ImageError(f"The file cannot be read: {error.strerror}.") from error
 
 
-def examine(name: str, data: bytes, detector: Detector) -> Finding:
+def examine(name: str, data: bytes, detector: Detector, pixels_only: bool = False) -> Finding:
     image = decode(data)
     measured = detector.measure(to_rgba(image))
-    decision = decide({**vars(measured), "short_side": min(image.size)}, detector.thresholds)
+    provenance = Provenance() if pixels_only else read_provenance(data)
+    decision = decide({**vars(measured), "short_side": min(image.size)}, detector.thresholds, provenance)
     digest = hashlib.sha256(data).hexdigest()
-    return Finding(name, digest, image.width, image.height, score=measured.score, **vars(decision))
+    return Finding(
+        name, digest, image.width, image.height, score=measured.score, provenance=provenance, **vars(decision)
+    )
 
 
-def examine_file(path: Path, detector: Detector) -> Finding:
+def examine_file(path: Path, detector: Detector, pixels_only: bool = False) -> Finding:
     try:
-        return examine(str(path), read_image_file(path), detector)
+        return examine(str(path), read_image_file(path), detector, pixels_only)
     except ImageError as error:
         return Finding(str(path), error=str(error))

@@ -18,8 +18,14 @@ export function headline(state: keyof typeof ICONS, title: string, detail: strin
 
 export function findingView(finding: Finding): HTMLElement[] {
   const lines = headline(finding.verdict, LABELS[finding.verdict], finding.reason);
+  const { pixelsAlone } = finding;
+  if (pixelsAlone.reason !== finding.reason) {
+    lines.push(
+      element("p", { class: "pixels-alone" }, "The pixels alone: ", element("b", {}, LABELS[pixelsAlone.verdict])),
+    );
+  }
   // Behind a gate the score decides nothing, and showing it would invite reading a verdict into it.
-  return finding.gate ? lines : [...lines, scale(finding)];
+  return pixelsAlone.gate ? lines : [...lines, scale(finding)];
 }
 
 const outOfHundred = (share: number) => String(Math.round(share * 100));

@@ -1,5 +1,6 @@
 // Applies the verdict table: the first row whose conditions all hold wins.
 import table from "../../forensics/rules/verdicts.json";
+import { fill, type Provenance } from "../provenance/record";
 
 export type Verdict = keyof typeof table.labels;
 export type Thresholds = Record<string, number> & { likely_real: number; likely_ai: number };
@@ -11,6 +12,10 @@ export interface Decision {
 }
 
 export interface Finding extends Decision {
+  /** What the table says with no provenance. */
+  pixelsAlone: Decision;
+  /** Null if the original file was not to be had. */
+  provenance: Provenance | null;
   score: number;
   thresholds: Thresholds;
   width: number;
@@ -24,16 +29,21 @@ const COMPARISONS = {
   ">=": (a: number, b: number) => a >= b,
 };
 
-type Condition = [fact: string, sign: keyof typeof COMPARISONS, threshold: string];
+/** `is` compares with a value; the other signs, with a threshold in the model's contract. */
+type Condition = [keyof Provenance, "is", unknown] | [string, keyof typeof COMPARISONS, string];
 type Row = { when: Condition[]; verdict: Verdict; reason: string; gate?: string };
 
 export const LABELS = table.labels;
 
-export function decide(facts: Record<string, number>, thresholds: Thresholds): Decision {
-  const holds = ([fact, sign, name]: Condition) => COMPARISONS[sign](lookUp(facts, fact), lookUp(thresholds, name));
+export function decide(measured: Record<string, number>, thresholds: Thresholds, provenance: Provenance): Decision {
+  const holds = ([fact, sign, operand]: Condition) =>
+    sign === "is"
+      ? provenance[fact] === operand
+      : COMPARISONS[sign](lookUp(measured, fact), lookUp(thresholds, operand));
   const row = (table.rows as Row[]).find(({ when }) => when.every(holds));
   if (!row) throw new Error("No row of the verdict table fits.");
-  return { verdict: row.verdict, reason: row.reason, gate: row.gate ?? null };
+  const reason = fill(row.reason, { generator: provenance.generator ?? table.unnamed_generator });
+  return { verdict: row.verdict, reason: `${reason} ${provenance.note ?? ""}`.trim(), gate: row.gate ?? null };
 }
 
 function lookUp(values: Record<string, number>, name: string): number {

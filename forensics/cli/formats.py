@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ..examine import Finding
 from ..rules import load_rules
 
-CSV_COLUMNS = ("path", "sha256", "width", "height", "verdict", "reason", "score", "gate", "error")
+CSV_COLUMNS: tuple[str, ...] = ("path", "sha256", "width", "height", "verdict", "reason", "score", "gate", "error")
+CSV_COLUMNS += ("c2pa", "signer", "says_ai", "generator", "prompt", "settings")
 
 
 class Format(NamedTuple):
@@ -36,15 +37,20 @@ def _csv_cell(value: object) -> object:
 
 
 def _csv_line(finding: Finding) -> str:
-    line, row = io.StringIO(), asdict(finding)
+    line, row = io.StringIO(), {**vars(finding), **(vars(finding.provenance) if finding.provenance else {})}
     # All text is quoted, so that a spreadsheet which splits at semicolons starts no new cell inside it.
     writer = csv.writer(line, lineterminator="", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(_csv_cell(row[column]) for column in CSV_COLUMNS)
+    writer.writerow(_csv_cell(row.get(column)) for column in CSV_COLUMNS)
     return line.getvalue()
+
+
+def _json_line(finding: Finding) -> str:
+    row = asdict(finding, dict_factory=lambda fields: {name: value for name, value in fields if name != "thumbnails"})
+    return json.dumps(row)
 
 
 FORMATS = {
     "table": Format(f"{'Verdict':<12} Score  File\n", _table_line),
-    "jsonl": Format("", lambda finding: json.dumps(asdict(finding))),
+    "jsonl": Format("", _json_line),
     "csv": Format(",".join(CSV_COLUMNS) + "\n", _csv_line),
 }

@@ -14,6 +14,7 @@ from ..detector import Detector
 from ..errors import SecondLookError
 from ..examine import Finding, examine_file
 from ..files import find_images
+from ..provenance.trust_lists import ensure_lists
 from .formats import FORMATS
 from .options import add_model_option
 
@@ -28,11 +29,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if not arguments.pixels_only:
+        ensure_lists()
     files = list(find_images(arguments.paths))
     if not files:
         raise SecondLookError("No images were found.")
     output = FORMATS[arguments.format]
-    findings = _examine_in_order(files, arguments.model)
+    findings = _examine_in_order(files, arguments.model, arguments.pixels_only)
     failed = False
     for number, finding in enumerate(tqdm(findings, total=len(files), unit="image", leave=False, disable=None)):
         tqdm.write((output.header if number == 0 else "") + output.line(finding), sys.stdout)
@@ -40,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     return int(failed)
 
 
-def _examine_in_order(files: Sequence[Path], model: Path) -> Iterator[Finding]:
+def _examine_in_order(files: Sequence[Path], model: Path, pixels_only: bool) -> Iterator[Finding]:
     """An image on each core is faster than every core on one image, as decoding then runs in parallel too."""
     cores = os.cpu_count() or 1
     workers = min(len(files), cores, MOST_WORKERS)
@@ -48,7 +51,7 @@ def _examine_in_order(files: Sequence[Path], model: Path) -> Iterator[Finding]:
     pending: deque[Future[Finding]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for file in files:
-            pending.append(pool.submit(examine_file, file, detector))
+            pending.append(pool.submit(examine_file, file, detector, pixels_only))
             if len(pending) > 2 * workers:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
