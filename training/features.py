@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from tqdm import tqdm
 
-from forensics.files import replacing
+from forensics.atomic import replacing
 from training.data.cache import ImageCache
 from training.data.sample import Sample, by_source_and_label, fingerprint
 from training.network import DEVICE, Backbone, mixed_precision, pool

@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
+from forensics.atomic import replacing
 from forensics.errors import SecondLookError
-from forensics.files import replacing
 from training.network import Backbone, Network
 from training.recipe import Recipe
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from PIL import Image
 from tqdm import tqdm
 
+from forensics.atomic import replacing
 from forensics.decode import decode
 from forensics.errors import ImageError
-from forensics.files import replacing
 from training.data.distortions import training_view
 from training.data.preprocessing import model_input
 from training.data.sample import Sample
