@@ -13,6 +13,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_data_folder(tmp_path_factory):
+    """Keeps tests out of the user's data, and offline: the trust lists count as tried today."""
+    folder = tmp_path_factory.mktemp("data")
+    (folder / "secondlook").mkdir()
+    (folder / "secondlook" / "trust-lists.attempt").touch()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(folder))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Outside test files, which the project may not hold."""

@@ -3,7 +3,7 @@ import loadEngine, { WasmReader } from "@contentauth/c2pa-wasm";
 import rules from "../../forensics/rules/credentials.json";
 import { readHistory, type Store } from "./history";
 import { described, NO_PROVENANCE, type Provenance, type State } from "./record";
-import { installedLists } from "./trust-lists";
+import { installedLists, trustSettings } from "./trust-lists";
 
 // The SDK wants a type, but goes by the container that it finds in the bytes.
 const ANY_IMAGE = "image/jpeg";
@@ -13,7 +13,7 @@ let engine: Promise<unknown> | undefined;
 export async function validate(bytes: Uint8Array): Promise<Provenance> {
   engine ??= loadEngine({ module_or_path: "/c2pa_bg.wasm" });
   const [lists] = await Promise.all([installedLists(), engine]);
-  const settings = JSON.stringify({ ...rules.reader_settings, trust: lists?.settings });
+  const settings = JSON.stringify({ ...rules.reader_settings, trust: lists ? trustSettings(lists) : undefined });
 
   let reader: WasmReader;
   try {

@@ -4,10 +4,8 @@ import rules from "../../forensics/rules/trust.json";
 export interface TrustLists {
   version: 1;
   updated: string;
-  settings: Record<string, string>;
+  files: Record<string, string>;
 }
-
-type Setting = keyof typeof rules.must_contain;
 
 const FILE = "trust-lists.json";
 const TIMEOUT_MS = 20_000;
@@ -20,18 +18,31 @@ export async function installedLists(): Promise<TrustLists | null> {
   return own && bundled && bundled.updated > own.updated ? bundled : (own ?? bundled);
 }
 
+/** The SDK's `trust` settings. It keeps the roots of time stamps apart from those of signers. */
+export function trustSettings({ files }: TrustLists) {
+  const entries = rules.publishers.flatMap(({ lists }) => lists);
+  const joined = (role: string) =>
+    entries.flatMap(({ name, roles }) => (roles.includes(role) ? files[name] : [])).join("\n");
+  return {
+    trust_anchors: joined("signers"),
+    allowed_list: joined("certificates"),
+    trust_config: joined("key_usages"),
+    anchors: [{ trust_kind: "tsa", trust_uri: "time-stamps", trust_anchors: joined("time_stamps") }],
+  };
+}
+
 /** Gets every list from its publisher. The old ones stay unless all arrive. */
 export async function updateTrustLists(): Promise<TrustLists> {
-  const lists: TrustLists = { version: 1, updated: new Date().toISOString(), settings: {} };
+  const lists: TrustLists = { version: 1, updated: new Date().toISOString(), files: {} };
   for (const { address, lists: entries } of rules.publishers) {
-    for (const { path, setting } of entries) {
+    for (const { name, path, must_contain } of entries) {
       const signal = AbortSignal.timeout(TIMEOUT_MS);
       const response = await fetch(address + path, { credentials: "omit", cache: "no-cache", signal });
       const text = await response.text();
-      if (!response.ok || !text.includes(rules.must_contain[setting as Setting])) {
+      if (!response.ok || !text.includes(must_contain)) {
         throw new Error(`${address + path} is not a trust list.`);
       }
-      lists.settings[setting] = `${lists.settings[setting] ?? ""}${text}\n`;
+      lists.files[name] = text;
     }
   }
   const handle = await (await navigator.storage.getDirectory()).getFileHandle(FILE, { create: true });

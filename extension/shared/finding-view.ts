@@ -25,7 +25,7 @@ export function findingView(finding: Finding): HTMLElement[] {
     );
   }
   // Behind a gate the score decides nothing, and showing it would invite reading a verdict into it.
-  return pixelsAlone.gate ? lines : [...lines, scale(finding)];
+  return [...lines, Object.assign(scale(finding), { hidden: pixelsAlone.gate !== null })];
 }
 
 const outOfHundred = (share: number) => String(Math.round(share * 100));

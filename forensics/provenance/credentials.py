@@ -12,7 +12,7 @@ from ..errors import SecondLookError
 from ..rules import load_rules
 from .history import read_history
 from .record import Provenance
-from .trust_lists import TrustLists, installed_lists
+from .trust_lists import TrustLists, installed_lists, trust_settings
 
 
 def validate(data: bytes) -> Provenance:
@@ -47,7 +47,7 @@ def described(provenance: Provenance, why: str) -> Provenance:
 
 
 def reader_settings(lists: TrustLists | None) -> dict[str, Any]:
-    return {**load_rules("credentials")["reader_settings"], **({"trust": lists["settings"]} if lists else {})}
+    return {**load_rules("credentials")["reader_settings"], **({"trust": trust_settings(lists)} if lists else {})}
 
 
 @cache

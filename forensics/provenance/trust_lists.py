@@ -23,7 +23,7 @@ SECONDS_BETWEEN_ATTEMPTS = 24 * 3600
 class TrustLists(TypedDict):
     version: int
     updated: str
-    settings: dict[str, str]  # the SDK's `trust` settings
+    files: dict[str, str]
 
 
 def installed_file() -> Path | None:
@@ -41,18 +41,31 @@ def installed_lists() -> TrustLists | None:
     return lists
 
 
+def trust_settings(lists: TrustLists) -> dict[str, object]:
+    """The SDK's `trust` settings. It keeps the roots of time stamps apart from those of signers."""
+    entries = [entry for publisher in load_rules("trust")["publishers"] for entry in publisher["lists"]]
+
+    def joined(role: str) -> str:
+        return "\n".join(lists["files"][entry["name"]] for entry in entries if role in entry["roles"])
+
+    return {
+        "trust_anchors": joined("signers"),
+        "allowed_list": joined("certificates"),
+        "trust_config": joined("key_usages"),
+        "anchors": [{"trust_kind": "tsa", "trust_uri": "time-stamps", "trust_anchors": joined("time_stamps")}],
+    }
+
+
 def update_lists(folder: Path | None = None) -> TrustLists:
     """Get every list, from its publisher or from `folder`. The old ones stay unless all arrive."""
-    rules = load_rules("trust")
-    settings = dict.fromkeys(rules["must_contain"], "")
-    for publisher in rules["publishers"]:
+    files = {}
+    for publisher in load_rules("trust")["publishers"]:
         for entry in publisher["lists"]:
             source = folder / entry["name"] if folder else publisher["address"] + entry["path"]
-            text = _read(source)
-            if rules["must_contain"][entry["setting"]] not in text:
+            files[entry["name"]] = _read(source)
+            if entry["must_contain"] not in files[entry["name"]]:
                 raise SecondLookError(f"{source} is not a trust list.")
-            settings[entry["setting"]] += f"{text}\n"
-    lists = TrustLists(version=FORMAT_VERSION, updated=datetime.now(UTC).isoformat("T", "seconds"), settings=settings)
+    lists = TrustLists(version=FORMAT_VERSION, updated=datetime.now(UTC).isoformat("T", "seconds"), files=files)
     with replacing(_user_file()) as partial:
         partial.write_text(json.dumps(lists))
     return lists

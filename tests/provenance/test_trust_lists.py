@@ -1,0 +1,65 @@
+import copy
+from functools import partial
+
+import pytest
+
+from forensics.browser import QuietHandler, serving
+from forensics.cli import main
+from forensics.errors import SecondLookError
+from forensics.provenance import trust_lists
+from forensics.rules import load_rules
+
+
+@pytest.fixture
+def requests(no_lists, list_folder, monkeypatch):
+    """Moves the publishers to loopback, and lists what they are asked for."""
+    asked = []
+
+    class Publisher(QuietHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            super().do_GET()
+
+    with serving(partial(Publisher, directory=list_folder)) as origin:
+        rules = copy.deepcopy(load_rules("trust"))
+        for publisher in rules["publishers"]:
+            publisher["address"] = f"{origin}/"
+        monkeypatch.setattr(trust_lists, "load_rules", lambda name: rules)
+        yield asked
+
+
+def run(*words):
+    with pytest.raises(SystemExit) as ended:
+        main([*map(str, words)])
+    return ended.value.code
+
+
+def test_update_downloads_all_five_and_gives_credit(requests, trusted, capsys):
+    assert run("trust", "update") == 0
+    assert len(requests) == 5
+    assert trust_lists.installed_lists()["files"]["interim-anchors.pem"] == trusted.pem
+    assert "CC BY 4.0" in capsys.readouterr().out
+
+
+def test_a_login_page_does_not_replace_the_lists(requests, list_folder):
+    before = trust_lists.update_lists()
+    (list_folder / "allowed.pem").write_text("<html>Please sign in</html>")
+    with pytest.raises(SecondLookError, match=r"allowed\.pem is not a trust list"):
+        trust_lists.update_lists()
+    assert trust_lists.installed_lists() == before
+
+
+def test_an_install_without_lists_gets_them_once(requests, demo):
+    assert run("scan", "--pixels-only", demo / "real/cat.jpg") == 0
+    assert requests == []
+    for _ in range(2):
+        assert run("scan", demo / "real/cat.jpg") == 0
+    assert len(requests) == 5
+
+
+def test_a_failed_download_neither_stops_a_scan_nor_repeats_at_once(requests, list_folder, demo, capsys):
+    (list_folder / "C2PA-TRUST-LIST.pem").unlink()
+    for _ in range(2):
+        assert run("scan", demo / "real/cat.jpg") == 0
+    assert len(requests) == 1
+    assert "secondlook trust update" in capsys.readouterr().err
