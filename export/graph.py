@@ -1,5 +1,6 @@
 """The detector as one ONNX graph: resize, network, calibration."""
 
+import copy
 import logging
 import tempfile
 import warnings
@@ -49,8 +50,14 @@ def float_graph(network: Network) -> onnx.ModelProto:
 
 def quantised(graph: onnx.ModelProto) -> onnx.ModelProto:
     """The blocks' weight matrices in INT8. The heads and the patch embedding are small, and stay exact."""
-    matrices = {tensor.name for tensor in graph.graph.initializer if len(tensor.dims) == 2 and min(tensor.dims) > 1}
-    nodes = [node.name for node in graph.graph.node if node.op_type == "MatMul" and node.input[1] in matrices]
+    graph = copy.deepcopy(graph)
+    matrices = {t.name: t for t in graph.graph.initializer if len(t.dims) == 2 and min(t.dims) > 1}
+    products = [node for node in graph.graph.node if node.op_type == "MatMul" and node.input[1] in matrices]
+    # Rounding the inputs of the first block's MLP moves the logit ten times as far as all other rounding together.
+    first_mlp = [node for node in products if len(set(matrices[node.input[1]].dims)) == 2][:2]
+    for node in first_mlp:
+        _store_in_half_precision(graph, matrices[node.input[1]])
+    nodes = [node.name for node in products if node not in first_mlp]
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
         onnx.save(graph, source)
@@ -58,6 +65,13 @@ def quantised(graph: onnx.ModelProto) -> onnx.ModelProto:
             source, result, ["MatMul"], per_channel=True, weight_type=QuantType.QInt8, nodes_to_quantize=nodes
         )
         return onnx.load(result)
+
+
+def _store_in_half_precision(graph: onnx.ModelProto, weights: onnx.TensorProto) -> None:
+    """The runtime widens them again, once, as it loads the graph."""
+    name = weights.name
+    weights.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(weights).astype("float16"), f"{name}_half"))
+    graph.graph.node.insert(0, onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT))
 
 
 def calibrated(graph: onnx.ModelProto, slope: float, intercept: float) -> onnx.ModelProto:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -10,12 +11,14 @@ from typing import Any
 
 import numpy as np
 import onnx
+import torch
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 from tqdm import tqdm
 
 from export.calibration import Floats, fit_calibration, fit_thresholds
 from export.graph import calibrated, float_graph, quantised
+from export.smoothing import smooth
 from forensics.detector import CONTRACT_FILE, CONTRACT_VERSION, Detector
 from forensics.errors import SecondLookError
 from forensics.graph import open_session
@@ -26,6 +29,7 @@ from training.network import Network
 GRAPH_FILE = "detector.onnx"
 MAX_BYTES = 25_000_000
 MAX_AUROC_LOSS = 0.005
+SMOOTHING_EXAMPLES = 32
 
 
 def export_model(
@@ -37,7 +41,9 @@ def export_model(
     threads: int = 0,
 ) -> dict[str, Any]:
     exact = float_graph(network)
-    small = quantised(exact)
+    examples = validation[:: math.ceil(len(validation) / SMOOTHING_EXAMPLES)]
+    smooth(network, (torch.from_numpy(images.input(sample)) for sample in examples))
+    small = quantised(float_graph(network))
     is_ai = np.array([sample.is_ai for sample in validation])
     logits, documents = _run_singly(small, validation, images, "INT8", threads)
     exact_logits, _ = _run_singly(exact, validation, images, "FP32", threads)
