@@ -1,4 +1,4 @@
-"""The packaging hook: builds the extension, and installs `forensics` under the name `secondlook`."""
+"""The packaging hook: builds the views and the extension, and installs `forensics` under the name `secondlook`."""
 
 import sys
 import tempfile
@@ -11,14 +11,15 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 class ExtensionBuildHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         sys.path.insert(0, self.root)
-        from export.bundle import build_extension, bundle_trust_lists, has_node, write_store_zip
+        from export.bundle import build_extension, build_views, bundle_trust_lists, has_node, write_store_zip
 
         bundle_trust_lists()
+        build_views()
         if has_node():
             build_extension()
             write_store_zip()
         else:
-            self.app.display_warning("Node.js was not found, so the extension is left out; `scan` will work.")
+            self.app.display_warning("Node.js was not found, so the extension is left out; the commands work.")
 
         package = Path(self.root, "forensics")
         if version == "editable":

@@ -1,6 +1,6 @@
 """Builds the extension from its TypeScript sources, and the zip that the Chrome Web Store takes.
 
-The package's build runs this too: no imports but `platformdirs`.
+The package's build runs this too: it imports only what `[build-system]` requires.
 """
 
 import shutil
@@ -12,6 +12,7 @@ from pathlib import Path
 from forensics.errors import SecondLookError, exit_on_error
 from forensics.provenance import trust_lists
 from forensics.unpacked import BUILT_EXTENSION, write_extension
+from forensics.views import BUILT_VIEWS, CONTRACT_FILE
 
 ROOT = Path(__file__).parents[1]
 VERSION: str = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
@@ -19,6 +20,20 @@ VERSION: str = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["proj
 
 def has_node() -> bool:
     return bool(shutil.which("node") and shutil.which("npm"))
+
+
+def build_views() -> None:
+    from .views import export_views  # needs `onnx`, which only the build and the `train` extra have
+
+    shutil.rmtree(BUILT_VIEWS, ignore_errors=True)
+    export_views(BUILT_VIEWS)
+
+
+def build_views_if_changed() -> None:
+    sources = [ROOT / "export" / "views.py", *ROOT.glob("forensics/views/*.py"), *ROOT.glob("forensics/tracing/*.py")]
+    built = BUILT_VIEWS / CONTRACT_FILE
+    if not built.exists() or built.stat().st_mtime < max(source.stat().st_mtime for source in sources):
+        build_views()
 
 
 def build_extension(out: Path = BUILT_EXTENSION) -> None:
@@ -30,6 +45,8 @@ def build_extension(out: Path = BUILT_EXTENSION) -> None:
         subprocess.run([npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=ROOT, check=True)
     shutil.rmtree(out, ignore_errors=True)
     subprocess.run(["node", "extension/build.mjs", out, VERSION], cwd=ROOT, check=True)
+    build_views_if_changed()
+    shutil.copytree(BUILT_VIEWS, out / "views")
 
 
 def bundle_trust_lists() -> None:

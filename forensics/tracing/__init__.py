@@ -1,0 +1,1 @@
+"""What views are written with. It needs `onnx`, so only the build imports it; at run time there are only graphs."""
