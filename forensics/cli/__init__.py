@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import exit_on_error
-from . import extension, scan, trust, try_it
+from . import extension, report, scan, trust, try_it, views
 
-COMMANDS = {"try": try_it, "scan": scan, "extension": extension, "trust": trust}
+COMMANDS = {"try": try_it, "scan": scan, "views": views, "report": report, "extension": extension, "trust": trust}
 
 
 def main(argv: Sequence[str] | None = None) -> None:
