@@ -1,6 +1,9 @@
 """Bytes to the pixels that a browser shows: upright, sRGB, transparency over white."""
 
 import io
+import re
+import struct
+import warnings
 from contextlib import suppress
 
 import numpy as np
@@ -12,33 +15,56 @@ from .errors import ImageError
 from .rules import load_rules
 
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "ICO", "TIFF", "HEIF")
+LIMITS = load_rules("limits")
+# Formats that are recognised only to be named in the refusal.
+UNREAD_FORMATS = {
+    "JPEG XL": rb"\xff\x0a|\0\0\0\x0cJXL ",
+    "SVG": rb"(\xef\xbb\xbf)?(\s|<!--.*?-->|<\?[^>]*>|<!DOCTYPE svg[^>\[]*(\[.*?\]\s*)?>)*+<svg",
+    "PSD": rb"8BPS",
+    "PDF": rb"%PDF-",
+}
+DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, IndexError, TypeError, struct.error)
 
 pillow_heif.register_heif_opener()
-Image.MAX_IMAGE_PIXELS = None  # `decode` applies the project's own limit
+# Pillow refuses twice this from the header, of an icon's inner image too, and only warns below that.
+Image.MAX_IMAGE_PIXELS = int(LIMITS["max_megapixels"] * 1e6) // 2
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+
+
+def refusal(kind: str, format: str = "") -> ImageError:
+    """In the same words as the extension's."""
+    return ImageError(LIMITS["messages"][kind].format(format=format, **LIMITS))
 
 
 def decode(data: bytes, shrink_to: int | None = None) -> Image.Image:
     """Decode to RGB. With `shrink_to`, a JPEG may come out smaller, but no side falls below that."""
     if not data:
-        raise ImageError("The file is empty.")
+        raise refusal("empty")
     try:
         image = Image.open(io.BytesIO(data), formats=FORMATS)
-        limit = load_rules("limits")["max_megapixels"]
-        if image.width * image.height > limit * 1e6:
-            raise ImageError(f"The image is {image.width} × {image.height}; the limit is {limit} megapixels.")
         if shrink_to:
             image.draft(None, (shrink_to, shrink_to))
         ImageOps.exif_transpose(image, in_place=True)
         return _as_shown(image)
+    except Image.DecompressionBombError as error:
+        raise refusal("megapixels") from error
     except UnidentifiedImageError as error:
-        raise ImageError("This is not an image in a format that Second Look reads.") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        raise ImageError(f"The image is damaged or incomplete ({error}).") from error
+        raise _unidentified(data[:65_536]) from error
+    except DAMAGE as error:
+        raise refusal("damaged") from error
 
 
 def to_rgba(image: Image.Image) -> NDArray[np.uint8]:
     """The height × width × 4 array that graphs take, laid out like a canvas's pixels."""
     return np.frombuffer(image.tobytes("raw", "RGBX"), np.uint8).reshape(image.height, image.width, 4)
+
+
+def _unidentified(head: bytes) -> ImageError:
+    for name, pattern in UNREAD_FORMATS.items():
+        if re.match(pattern, head, re.DOTALL):
+            return refusal("format", name)
+    signatures = (Image.OPEN[name][1] for name in FORMATS)
+    return refusal("damaged" if any(fits and fits(head[:16]) for fits in signatures) else "not_an_image")
 
 
 def _as_shown(image: Image.Image) -> Image.Image:

@@ -1,15 +1,15 @@
-"""Finding images in folders, and writing files that survive a kill."""
+"""Finding images in folders."""
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import Image, UnidentifiedImageError
+from PIL import Image
 
-from .decode import FORMATS
+from .decode import DAMAGE, FORMATS
 
 IMAGE_SUFFIXES = {suffix for suffix, name in Image.registered_extensions().items() if name in FORMATS}
+IMAGE_SUFFIXES |= {".jxl", ".mpo", ".svg"}  # an image that cannot be read is reported, not passed over
 
 
 def find_images(paths: Iterable[Path]) -> Iterator[Path]:
@@ -18,10 +18,12 @@ def find_images(paths: Iterable[Path]) -> Iterator[Path]:
         if not path.is_dir():
             yield path
             continue
-        for folder, subfolders, names in os.walk(path):
+        unreadable: list[OSError] = []
+        for folder, subfolders, names in os.walk(path, onerror=unreadable.append):
             subfolders.sort()
             files = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
             yield from filter(_is_meant_as_image, files)
+        yield from (Path(error.filename) for error in unreadable)  # reading one fails, and so reports it
 
 
 def _is_meant_as_image(file: Path) -> bool:
@@ -32,17 +34,7 @@ def _is_meant_as_image(file: Path) -> bool:
     try:
         with Image.open(file, formats=FORMATS):
             return True
-    except (UnidentifiedImageError, OSError):
+    except Image.DecompressionBombError:
+        return True
+    except DAMAGE:
         return False
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to. `path` is replaced only once that is complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.getpid()}.{path.name}")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
