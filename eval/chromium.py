@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, cast
 
-from playwright.sync_api import BrowserContext, Page, Worker, sync_playwright
+from playwright.sync_api import BrowserContext, Page, Playwright, Worker, sync_playwright
 
 from forensics.browser import find_browser
 
@@ -33,12 +34,32 @@ AWAIT_CARD = """async (tabId) => {
   });
   return result;
 }"""
+ACTIVE_TAB = "(await chrome.tabs.query({ active: true, lastFocusedWindow: true }))[0]"
 CLICK_AND_AWAIT_CARD = f"""async (click) => {{
-  const [tab] = await chrome.tabs.query({{ active: true, lastFocusedWindow: true }});
+  const tab = {ACTIVE_TAB};
   const start = performance.now();
   if (click) chrome.contextMenus.onClicked.dispatch(click, tab);
   const card = await ({AWAIT_CARD})(tab.id);
   return card && {{ ...card, milliseconds: performance.now() - start }};
+}}"""
+LOOK_INSIDE = f"""async (args) => {{
+  const [{{ result }}] = await chrome.scripting.executeScript({{
+    target: {{ tabId: {ACTIVE_TAB}.id }},
+    args,
+    func: (layer, selector) => {{
+      const host = document.querySelector(`[data-second-look=${{layer}}]`);
+      return [...(host ? chrome.dom.openOrClosedShadowRoot(host).querySelectorAll(selector) : [])].map((found) => {{
+        const {{ x, y, width, height }} = found.getBoundingClientRect();
+        const [state, text] = [found.dataset.state, found.innerText];
+        return {{ state, text, x: x + width / 2, y: y + height / 2, width, height }};
+      }});
+    }},
+  }});
+  return result;
+}}"""
+SCAN_SUMMARY = f"""async () => {{
+  const asked = chrome.tabs.sendMessage({ACTIVE_TAB}.id, {{ channel: "content", type: "summary" }}, {{ frameId: 0 }});
+  return (await asked.catch(() => null))?.value?.counts ?? {{}};
 }}"""
 
 
@@ -51,9 +72,11 @@ class Card:
 
 
 class ExtensionBrowser:
-    def __init__(self, context: BrowserContext) -> None:
+    def __init__(self, context: BrowserContext, worker: Worker | None = None) -> None:
         self.context = context
-        self.worker: Worker = next(iter(context.service_workers), None) or context.wait_for_event("serviceworker")
+        self.worker: Worker = (
+            worker or next(iter(context.service_workers), None) or context.wait_for_event("serviceworker")
+        )
         self.extension_id = self.worker.url.split("/")[2]
         assert context.browser
         self.devtools = context.browser.new_browser_cdp_session()
@@ -62,10 +85,50 @@ class ExtensionBrowser:
         """Open a tab and grant `activeTab` on it, as a click in the real menu would."""
         page = self.context.new_page()
         page.goto(address)
+        return self.grant_tab(page)
+
+    def grant_tab(self, page: Page) -> Page:
+        self.worker.evaluate("chrome.action.setPopup({ popup: '' })")  # it would take the keyboard
         tabs = self.devtools.send("Target.getTargets", {"filter": [{"type": "tab"}]})["targetInfos"]
-        tab = next(tab for tab in tabs if tab["url"] == page.url)
-        self.devtools.send("Extensions.triggerAction", {"id": self.extension_id, "targetId": tab["targetId"]})
+        for tab in tabs:
+            if tab["url"] == page.url:
+                self.devtools.send("Extensions.triggerAction", {"id": self.extension_id, "targetId": tab["targetId"]})
         return page
+
+    def own_page(self, name: str) -> Page:
+        page = self.context.new_page()
+        page.goto(f"chrome-extension://{self.extension_id}/{name}")
+        return page
+
+    def popup(self, page: Page) -> Page:
+        """The toolbar popup for `page`, in a tab behind it, as Playwright cannot attach to the real one."""
+        popup = self.context.new_page()
+        page.bring_to_front()
+        popup.goto(f"chrome-extension://{self.extension_id}/popup.html")
+        return popup
+
+    def approve(self, pattern: str) -> None:
+        """Agree in advance to Chrome's prompt for these hosts. The extension still has to ask."""
+        with self.context.new_page() as page:
+            page.goto("chrome://extensions")
+            page.evaluate(
+                "(grant) => chrome.developerPrivate.addHostPermission(...grant)", [self.extension_id, pattern]
+            )
+
+    def allow_all_hosts(self) -> None:
+        self.approve("<all_urls>")
+        with self.own_page("welcome.html") as page:
+            page.wait_for_selector("#shortcut:not(:empty)")
+            page.click("#all-hosts")
+            while not self.worker.evaluate("chrome.permissions.contains({ origins: ['<all_urls>'] })"):
+                page.wait_for_timeout(20)
+
+    def menu(self, item: str, **click: object) -> None:
+        """Send the event of a context menu item to the active tab."""
+        self.worker.evaluate(
+            f"async (click) => chrome.contextMenus.onClicked.dispatch(click, {ACTIVE_TAB})",
+            {"menuItemId": item, **click},
+        )
 
     def check(self, page: Page, selector: str = "img") -> Card:
         """Send the event of the context menu's item, and read the card."""
@@ -73,10 +136,24 @@ class ExtensionBrowser:
             selector,
             """(image) => {
               document.querySelector("[data-second-look=card]")?.remove();
-              return image.currentSrc;
+              image.scrollIntoViewIfNeeded();
+              return image.currentSrc || image.src;
             }""",
         )
         return self._card({"menuItemId": "check-image", "srcUrl": address, "frameId": 0})
+
+    def inside(self, layer: str, selector: str) -> list[dict[str, Any]]:
+        """The state, text and centre of each matching element of the card, picker or badges in the active tab."""
+        return cast("list[dict[str, Any]]", self.worker.evaluate(LOOK_INSIDE, [layer, selector]))
+
+    def press(self, page: Page, label: str) -> None:
+        """Click a button on the card with the mouse."""
+        button = next(button for button in self.inside("card", "button") if button["text"] == label)
+        page.mouse.click(button["x"], button["y"])
+
+    def scan_summary(self) -> dict[str, int]:
+        """How many images of the active tab's top frame are in each state."""
+        return cast("dict[str, int]", self.worker.evaluate(SCAN_SUMMARY))
 
     def card(self) -> Card:
         """Wait for the card in the active tab to finish."""
@@ -89,10 +166,27 @@ class ExtensionBrowser:
         return Card(**card)
 
 
+_running: list[Playwright] = []
+
+
+@contextmanager
+def _playwright() -> Iterator[Playwright]:
+    """A thread can run only one, so a browser launched while another is open shares it."""
+    if _running:
+        yield _running[0]
+        return
+    with sync_playwright() as playwright:
+        _running.append(playwright)
+        try:
+            yield playwright
+        finally:
+            _running.clear()
+
+
 @contextmanager
 def launch(extension: Path, flags: Sequence[str] = (), display: str | None = None) -> Iterator[ExtensionBrowser]:
-    """Headless, unless an X display is given."""
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as profile:
+    """Headless, unless an X display is given. It reaches no host but this computer."""
+    with _playwright() as playwright, tempfile.TemporaryDirectory() as profile:
         context = playwright.chromium.launch_persistent_context(
             profile,
             executable_path=find_browser(),
@@ -104,6 +198,7 @@ def launch(extension: Path, flags: Sequence[str] = (), display: str | None = Non
                 f"--load-extension={extension}",
                 "--enable-unsafe-extension-debugging",
                 "--window-size=1280,900",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
                 *flags,
             ],
         )

@@ -1,52 +1,95 @@
-// One check, from the click to the card.
-import { type CardState, caller, messageOf, type ToContent } from "../shared/messages";
-import { download, type Picture } from "../shared/picture";
+// One check, from the click to the card or the panel.
+import { download } from "../shared/download";
+import { frameOf } from "../shared/frames";
+import { openPanel } from "../shared/handover";
+import { type Answer, type CardState, type FromContent, messageOf } from "../shared/messages";
+import type { Handle, Picture, Target } from "../shared/picture";
+import { screenshot } from "./capture";
+import { PictureSearch } from "./get-picture";
+import { remember } from "./history";
 import { askOffscreen } from "./offscreen";
+import { mayFetch, privilegedFetch } from "./privileged-fetch";
+import type { Tab } from "./tab";
 
-export interface Target {
-  tabId: number;
-  windowId: number;
-  frameId: number;
-  address: string;
-}
+const NOT_ON_SCREEN = "The image is no longer on screen. Bring it into view and try again.";
 
-const TOP_FRAME = 0;
+/** Each tab's newest check. Older ones give way to it. */
+const newest = new Map<number, string>();
 
-export async function check(target: Target): Promise<void> {
-  // The model loads while the picture is fetched; if that fails, `examine` says so.
-  askOffscreen("warmUp", null).catch(() => {});
-
-  const page = await connect(target.tabId, TOP_FRAME);
+export async function check(tab: Tab, target: Target): Promise<void> {
   const id = crypto.randomUUID();
-  const show = (state: CardState) => page("showCard", { check: id, state });
-  await show({ status: "working" });
+  newest.set(tab.id, id);
+  const show = (state: CardState) => frameOf(tab.id)("showCard", { check: id, state });
+  const searching = PictureSearch.begin(tab, target, true);
+  const opening = show({ status: "working" });
+  // The model loads while the picture is fetched. If either fails, that is reported below.
+  Promise.allSettled([searching, askOffscreen("warmUp", null)]);
   try {
-    const picture = await getPicture(target, page);
-    await show({ status: "done", finding: await askOffscreen("examine", picture), method: picture.method });
+    await opening;
+  } catch {
+    return answerInPanel(tab, target);
+  }
+
+  try {
+    const search = await searching;
+    const found = await search.first((candidate) => {
+      if (newest.get(tab.id) !== id) throw new Error("A newer check took over.");
+      return askOffscreen("examine", candidate);
+    });
+    if (!found) throw new Error(NOT_ON_SCREEN);
+    const { frameId, sighting, hosts } = search;
+    const answer: Answer = {
+      finding: found.result,
+      picture: found.picture,
+      target: sighting.frame ? target : { frameId, subject: sighting.handle },
+      hosts: found.picture.method === "original" ? [] : [...hosts],
+      wholeFrame: Boolean(sighting.frame),
+    };
+    await show({ status: "done", ...answer });
+    await remember(tab, answer).catch(console.warn);
   } catch (error) {
-    await show({ status: "failed", message: messageOf(error) });
+    await show({ status: "failed", message: messageOf(error) }).catch(() => {}); // the page may be gone
+  } finally {
+    if (newest.get(tab.id) === id) newest.delete(tab.id);
   }
 }
 
-type Frame = Awaited<ReturnType<typeof connect>>;
-
-async function connect(tabId: number, frameId: number) {
-  const [injected] = await chrome.scripting.executeScript({
-    target: { tabId, frameIds: [frameId] },
-    files: ["content.js"],
-    injectImmediately: true,
-  });
-  // Addressed to the document, so that nothing reaches the next page if the tab navigates.
-  return caller<ToContent>((envelope) =>
-    chrome.tabs.sendMessage(tabId, envelope, { documentId: injected?.documentId }),
-  );
+/** One image of a page scan. Without a picture yet, the answer is the hosts that would give one. */
+export async function glance(tab: Tab, frameId: number, handle: Handle): Promise<ReturnType<FromContent["glance"]>> {
+  const search = await PictureSearch.begin(tab, { frameId, subject: handle }, false);
+  const found = await search.first((candidate) => askOffscreen("glance", candidate));
+  return found?.result ?? { hosts: [...search.hosts] };
 }
 
-async function getPicture({ tabId, windowId, frameId, address }: Target, page: Frame): Promise<Picture> {
-  const frame = frameId === TOP_FRAME ? page : await connect(tabId, frameId).catch(() => null);
-  const picture = (await frame?.("readPicture", { address })) ?? (await download(address));
-  if (picture) return picture;
-  if (frame !== page) throw new Error("This embedded page does not share its image. Open the image in a new tab.");
-  const region = await page("prepareCapture", { address });
-  return { method: "capture", dataUrl: await chrome.tabs.captureVisibleTab(windowId, { format: "png" }), region };
+export async function examineInPanel(tab: Tab, target: Target): Promise<void> {
+  if (!(await frameOf(tab.id)("layout", null).catch(() => null))) return answerInPanel(tab, target);
+  await openPanelWith(async () => {
+    const search = await PictureSearch.begin(tab, target, true);
+    const found = await search.first((candidate) => askOffscreen("confirm", candidate));
+    if (!found) throw new Error(NOT_ON_SCREEN);
+    return found.picture;
+  });
+}
+
+/** For pages that take no script. There the file cannot be compared with the screen, but the panel shows it. */
+export function answerInPanel(tab: Tab, target?: Target): Promise<void> {
+  return openPanelWith(async () => {
+    const address = target && "address" in target.subject ? target.subject.address : "";
+    const isData = address.startsWith("data:");
+    const fetched = isData
+      ? await download(address)
+      : (await mayFetch(address, tab)) && (await privilegedFetch(address, tab, "", true));
+    if (fetched && typeof fetched !== "string") {
+      const picture: Picture = { method: "original", file: fetched.file, address: isData ? undefined : address };
+      if (await askOffscreen("confirm", { picture }).catch(() => null)) return picture;
+    }
+    const file = await screenshot(tab).catch(() => {
+      throw new Error("Chrome keeps extensions out of this page. Copy or save the image, then paste or drop it here.");
+    });
+    return { method: "capture", file };
+  });
+}
+
+async function openPanelWith(getPicture: () => Promise<Picture>): Promise<void> {
+  await openPanel(await getPicture().catch((error) => ({ error: messageOf(error) })));
 }

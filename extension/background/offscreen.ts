@@ -1,5 +1,5 @@
 // Calls into the offscreen document, creating it when it is not there.
-import { caller, type ToOffscreen } from "../shared/messages";
+import { caller, send, type ToOffscreen } from "../shared/messages";
 
 let opening: Promise<void> | undefined;
 
@@ -12,10 +12,12 @@ async function open(): Promise<void> {
   });
 }
 
-export const askOffscreen = caller<ToOffscreen>(async (envelope) => {
-  opening ??= open().finally(() => {
-    opening = undefined;
-  });
-  await opening;
-  return chrome.runtime.sendMessage(envelope);
-});
+export const askOffscreen = caller<ToOffscreen>((envelope) =>
+  send("offscreen", envelope).catch(async () => {
+    opening ??= open().finally(() => {
+      opening = undefined;
+    });
+    await opening;
+    return send("offscreen", envelope);
+  }),
+);

@@ -1,100 +1,109 @@
-// The card on the page. It lives in a closed shadow root in the top layer, out of reach of the page's styles.
+// The card on the page.
 import { element, icon } from "../shared/dom";
 import { findingView, headline } from "../shared/finding-view";
-import findingStyles from "../shared/finding-view.css";
-import type { CardState } from "../shared/messages";
-import type { Method } from "../shared/picture";
-import cardStyles from "./card.css";
-
-const METHODS: Record<Method, string> = {
-  original: "the original file",
-  pixels: "the pixels on the page",
-  capture: "a capture of the screen",
-};
+import { hostName } from "../shared/hosts";
+import type { Answer, CardState } from "../shared/messages";
+import { METHODS } from "../shared/picture";
+import { askBackground } from "./background";
+import styles from "./card.css";
+import { button, Layer } from "./layer";
+import { pick } from "./picker";
 
 let current: { check: string; card: Card } | undefined;
 
 /** A new check takes over the card; news of an older or closed one is dropped. */
 export function showCard(check: string, state: CardState): void {
   if (state.status === "working") {
-    current?.card.close();
+    closeCard();
     current = { check, card: new Card() };
   }
   if (current?.check === check) current.card.show(state);
 }
 
-/** Resolves once a frame without the card is on screen. The next `showCard` brings it back. */
-export async function hideCard(): Promise<void> {
-  current?.card.hide();
-  await new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)));
+export function closeCard(): void {
+  current?.card.layer.remove();
+  current = undefined;
 }
 
 class Card {
-  private readonly host = element("div", { "data-second-look": "card" });
+  readonly layer = new Layer("card", styles);
   private readonly body = element("div", { role: "status" });
-  private readonly frame: HTMLElement;
-  private readonly focusedBefore = document.activeElement;
-  private readonly closed = new AbortController();
+  private readonly frame = element(
+    "section",
+    {
+      class: "card themed",
+      popover: "manual",
+      role: "dialog",
+      "aria-label": "Second Look",
+      lang: "en",
+      tabindex: "-1",
+    },
+    element(
+      "header",
+      {},
+      "Second Look",
+      button({ class: "close", "aria-label": "Close" }, icon("M6 6l12 12M18 6L6 18"), closeCard),
+    ),
+    this.body,
+  );
 
   constructor() {
-    const closeButton = element("button", { class: "close", "aria-label": "Close" }, icon("M6 6l12 12M18 6L6 18"));
-    closeButton.onclick = () => this.close();
-    const closeOnEscape = ({ key }: KeyboardEvent) => key === "Escape" && this.close();
-    addEventListener("keydown", closeOnEscape, { capture: true, signal: this.closed.signal });
+    this.layer.on("keydown", ({ key }) => key === "Escape" && closeCard());
+    // A verdict must not outlive its page, on a site that swaps pages without loading them either.
+    this.layer.on("pagehide", closeCard);
+    const path = location.pathname + location.search;
+    const closeIfElsewhere = ({ navigationType }: NavigationCurrentEntryChangeEvent) =>
+      navigationType !== "replace" && path !== location.pathname + location.search && closeCard();
+    navigation.addEventListener("currententrychange", closeIfElsewhere, { signal: this.layer.signal });
 
-    this.frame = element(
-      "section",
-      {
-        class: "card themed",
-        popover: "manual",
-        role: "dialog",
-        "aria-label": "Second Look",
-        lang: "en",
-        tabindex: "-1",
-      },
-      element("header", {}, "Second Look", closeButton),
-      this.body,
-    );
-    const styles = new CSSStyleSheet();
-    styles.replaceSync(findingStyles + cardStyles);
-    const root = this.host.attachShadow({ mode: "closed" });
-    root.adoptedStyleSheets = [styles];
-    root.append(this.frame);
-    // Everything outside an open modal dialog is inert.
-    (document.querySelector("dialog:modal") ?? document.documentElement).append(this.host);
+    this.layer.root.append(this.frame);
     this.frame.showPopover();
     this.frame.focus({ preventScroll: true });
   }
 
   show(state: CardState): void {
-    this.frame.style.opacity = "";
     this.frame.dataset.state = state.status === "done" ? state.finding.verdict : state.status;
-    this.body.replaceChildren(...contents(state));
-  }
-
-  hide(): void {
-    this.frame.style.opacity = "0";
-  }
-
-  close(): void {
-    if (document.activeElement === this.host && this.focusedBefore instanceof HTMLElement) {
-      this.focusedBefore.focus({ preventScroll: true });
+    if (state.status === "working") {
+      this.body.replaceChildren(...headline("working", "Checking…", "The image stays on this computer."));
+    } else if (state.status === "failed") {
+      this.body.replaceChildren(...headline("failed", "Couldn’t check", state.message));
+    } else {
+      this.body.replaceChildren(...findingView(state.finding).map(unsearchable));
+      this.frame.append(footer(state));
     }
-    this.closed.abort();
-    this.host.remove();
   }
 }
 
-function contents(state: CardState): HTMLElement[] {
-  switch (state.status) {
-    case "working":
-      return headline("working", "Checking…", "The image stays on this computer.");
-    case "failed":
-      return headline("failed", "Couldn’t check", state.message);
-    case "done": {
-      const { finding, method } = state;
-      const checked = `Checked ${METHODS[method]}, ${finding.width} × ${finding.height}.`;
-      return [...findingView(finding), element("footer", {}, checked)];
-    }
+function footer({ finding, picture, target, hosts, wholeFrame }: Answer): HTMLElement {
+  const source = `${METHODS[picture.method]}${picture.privileged ? ", fetched from its host" : ""}`;
+  const limit = picture.method === "original" ? "" : " Content Credentials can be read only from the original file.";
+  const parts: HTMLElement[] = [element("p", {}, `Checked ${source}, ${finding.width} × ${finding.height}.${limit}`)];
+  if (wholeFrame) {
+    const caution = "This verdict is for the whole embedded page, which does not share its images.";
+    const select = () => {
+      closeCard();
+      pick();
+    };
+    parts.unshift(element("p", { class: "caution" }, caution));
+    parts.push(button({}, "Select the picture", select));
   }
+  parts.push(button({}, "Open forensic panel", () => askBackground("openPanel", picture)));
+  if (hosts.length) {
+    const label = hosts.length > 1 ? "Allow these image hosts" : "Allow this image host";
+    const title = hosts.map(hostName).join(", ");
+    parts.push(button({ title }, label, () => askBackground("allowHosts", { hosts, target })));
+  }
+  return element("footer", {}, ...parts);
+}
+
+/** `window.find` searches even closed shadow roots, but not inert text. Screen readers get it as generated content. */
+function unsearchable(part: HTMLElement): HTMLElement {
+  const walker = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
+  const texts: Text[] = [];
+  while (walker.nextNode()) texts.push(walker.currentNode as Text);
+  for (const text of texts) {
+    // Not a span, which the finding's styles would match.
+    text.replaceWith(element("data", { "data-spoken": text.data }, element("data", { inert: "" }, text.data)));
+  }
+  return part;
 }

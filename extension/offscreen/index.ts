@@ -1,19 +1,28 @@
-// The offscreen document outlives the service worker, and keeps the detector's worker, and so the model, loaded.
-import { listen, type Reply } from "../shared/messages";
+// The offscreen document outlives the service worker. It keeps the detector's worker, and so the model, while in use.
+import { listen } from "../shared/messages";
+import type { Candidate } from "../shared/picture";
+import { rasterised } from "../shared/svg";
+import { startWorker } from "../shared/worker";
+import { NEEDS_DOCUMENT } from "./svg-signal";
 
-const worker = new Worker("offscreen-worker.js", { type: "module" });
-const crashed = new Promise<Reply>((resolve) => {
-  worker.onerror = () => resolve({ error: "The detector stopped working. Restart the browser." });
-});
+const IDLE_MS = 5 * 60_000;
+const CRASHED = "The detector stopped working. Try again.";
 
-listen((envelope) => {
-  const { port1, port2 } = new MessageChannel();
-  worker.postMessage(envelope, [port2]);
-  const reply = new Promise<Reply>((resolve) => {
-    port1.onmessage = ({ data }) => {
-      port1.close();
-      resolve(data);
-    };
-  });
-  return Promise.race([reply, crashed]);
+const askWorker = startWorker("offscreen-worker.js", CRASHED);
+let closing: ReturnType<typeof setTimeout> | undefined;
+
+function closeAfter(milliseconds: number): void {
+  clearTimeout(closing);
+  closing = setTimeout(() => window.close(), milliseconds);
+}
+
+listen("offscreen", async (envelope) => {
+  closeAfter(IDLE_MS);
+  const reply = await askWorker(envelope);
+  const error = "error" in reply && reply.error;
+  if (error === CRASHED) closeAfter(100); // the next check starts afresh
+  if (error !== NEEDS_DOCUMENT) return reply;
+  const candidate = envelope.request as Candidate;
+  const drawing = await rasterised(candidate.picture.file).catch(() => null);
+  return askWorker({ ...envelope, request: { ...candidate, drawing } });
 });

@@ -1,28 +1,44 @@
-// Bytes to pixels: upright, sRGB, transparency over white.
+// Bytes to pixels: upright, sRGB, transparency over white. An SVG file must be `rasterised` first.
+import { type Box, pixelBox, type Region, type Size, WHOLE } from "./geometry";
+import { readHeader } from "./header";
+import { ImageError } from "./limits";
 
-/** A part of an image, in fractions of its width and height. */
-export interface Region {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
+export type { Region };
 
-const WHOLE: Region = { x: 0, y: 0, width: 1, height: 1 };
+const BROWSER_FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "ICO", "CUR"];
 
 export async function decode(file: Blob, region = WHOLE): Promise<ImageData> {
+  using image = await openImage(file);
+  return crop(image, region);
+}
+
+export function crop(image: ImageBitmap, region: Region): ImageData {
+  const box = pixelBox(region, image);
+  return paint(image, box, box);
+}
+
+export async function openImage(file: Blob): Promise<ImageBitmap & Disposable> {
+  const { format } = await readHeader(file);
   const bitmap = await createImageBitmap(file).catch(() => {
-    throw new Error("This image is damaged, or in a format that Second Look does not read.");
+    throw BROWSER_FORMATS.includes(format) ? new ImageError("damaged") : new ImageError("format", format);
   });
-  try {
-    const [width, height] = [Math.round(region.width * bitmap.width), Math.round(region.height * bitmap.height)];
-    const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
-    if (!context) throw new Error("This image is too large for the browser to read.");
-    context.fillStyle = "white";
-    context.fillRect(0, 0, width, height);
-    context.drawImage(bitmap, -Math.round(region.x * bitmap.width), -Math.round(region.y * bitmap.height));
-    return context.getImageData(0, 0, width, height);
-  } finally {
-    bitmap.close();
-  }
+  return Object.assign(bitmap, { [Symbol.dispose]: () => bitmap.close() });
+}
+
+/** The pixels in `box`, or all of them, at the given size. Unless `smooth`, shrinking only picks pixels out. */
+export function paint(source: CanvasImageSource, { width, height }: Size, box?: Box, smooth = false): ImageData {
+  const canvas = new OffscreenCanvas(width, height);
+  const context = canvas.getContext("2d", { willReadFrequently: true });
+  if (!context) throw new Error("This image is too large for the browser to read.");
+  context.fillStyle = "white";
+  context.fillRect(0, 0, width, height);
+  context.imageSmoothingEnabled = smooth;
+  context.imageSmoothingQuality = "medium";
+  if (box) context.drawImage(source, box.x, box.y, box.width, box.height, 0, 0, width, height);
+  else context.drawImage(source, 0, 0, width, height);
+  const pixels = context.getImageData(0, 0, width, height);
+  canvas.width = 0; // frees its memory now
+  // A canvas that the browser could not allocate reads as transparent.
+  if (pixels.data[3] === 0) throw new Error("This image is too large for the browser to read.");
+  return pixels;
 }

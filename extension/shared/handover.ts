@@ -1,14 +1,7 @@
 // Hands a picture to a new panel tab, through memory only.
-import type { Region } from "./decode";
-import type { Method } from "./picture";
+import type { Picture } from "./picture";
 
-export interface Handover {
-  file: Blob;
-  method: Method;
-  region?: Region;
-  /** Where the image came from, or a file's name. */
-  address?: string;
-}
+export type Handover = Picture;
 
 const PATIENCE_MS = 20_000;
 

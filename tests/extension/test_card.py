@@ -55,7 +55,8 @@ def test_keyboard_closes_the_card_and_gets_its_focus_back(browser, site, keys):
     assert page.evaluate("document.activeElement.tagName") == "INPUT"
 
 
-def test_card_shows_that_work_has_begun_before_the_model_answers(browser, site):
+def test_card_shows_that_work_has_begun_before_the_model_answers(own_browser, site):
+    browser = own_browser
     page = browser.open(site.page("<img src=cat.jpg>"))
     browser.worker.evaluate(
         """async (srcUrl) => {
