@@ -204,16 +204,23 @@ def to_onnx(outputs: Mapping[str, Tensor]) -> onnx.ModelProto:
             waiting += tensor.inputs
 
     names: dict[Tensor, str] = {}
+    written: dict[object, str] = {}  # equal constants and equal steps are written once: loading is slow in their number
     graph = helper.make_graph([], "view", [], [])
     for number, tensor in enumerate(sorted(used, key=lambda tensor: tensor.serial)):
-        name = names[tensor] = tensor.attributes.get("name", f"t{number}")
+        inputs = [names[source] for source in tensor.inputs]
+        value = tensor.attributes.get("value")
+        details = str(tensor.attributes) if value is None else (value.dtype, value.shape, value.tobytes())
+        meaning = (tensor.kind, *inputs, details)
+        name = tensor.attributes.get("name", f"t{number}")
+        names[tensor] = written.setdefault(meaning, name)
+        if names[tensor] != name:
+            continue
         if tensor.kind == "Input":
             graph.input.append(_declared(name, tensor, tensor.attributes["shape"]))
         elif tensor.kind == "Constant":
             graph.initializer.append(numpy_helper.from_array(tensor.attributes["value"], name))
         else:
             results = [f"{name}_unused"] * tensor.output + [name]
-            inputs = [names[source] for source in tensor.inputs]
             graph.node.append(helper.make_node(tensor.kind, inputs, results, **tensor.attributes))
     for name, tensor in outputs.items():
         graph.node.append(helper.make_node("Identity", [names[tensor]], [name]))

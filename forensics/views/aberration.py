@@ -66,7 +66,7 @@ def summarise(cells: Tensor, size: Tensor) -> Summary:
 
 
 VIEW = View(
-    title="Colour fringes",
+    title="Fringes",
     look_for="A lens shifts red and blue outwards or inwards, more so towards the corners. Orange marks edges whose "
     "fringes do not fit the pattern of the whole image.",
     innocent="Strongly coloured edges, blur, blown highlights and JPEG’s coarse colour do the same.",

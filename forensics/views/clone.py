@@ -20,7 +20,8 @@ HALO = 16
 SAMPLE_OFFSETS = np.array([-9, -3, 3, 9])  # of a description's 4 × 4 samples from its landmark
 SORTS, SORT_BITS, NEIGHBOURS = 6, 9, 3
 NEAREST = 24  # pixels; closer twins are the same edge or texture
-CANDIDATES = 1024
+MOST_LANDMARKS = 300_000  # all those of 19 megapixels
+LIKELY_PAIRS, CANDIDATES = 65_536, 1024
 WINDOW, REACH = 40, 12  # a pair is checked in the best window within this reach of its landmarks
 MOST_COPIES = 8
 REGION_CELL = 4
@@ -66,6 +67,10 @@ def _wrapped(rows: Tensor, count: int) -> Tensor:
     return concatenate([rows, rows.take(constant(np.arange(count), np.int64).op("Mod", rows.length()))])
 
 
+def _lowest(values: Tensor, most: int) -> Tensor:
+    return values.smallest(values.length().at_most(most))
+
+
 def _pairs(landmarks: Tensor, descriptions: Tensor, seed: int) -> tuple[Tensor, Tensor, Tensor]:
     """For each landmark, its likest neighbour in one sort: both indices, and their difference for their strength."""
     order = _wrapped(_sort_order(descriptions, seed), NEIGHBOURS)
@@ -86,7 +91,7 @@ def _candidates(landmarks: Tensor, descriptions: Tensor) -> tuple[Tensor, Tensor
     """The starts and shifts of the likeliest pairs, one for each shift. Each is a row and a column."""
     found = [_pairs(landmarks, descriptions, seed) for seed in range(SORTS)]
     first, second, cost = (concatenate(parts) for parts in zip(*found, strict=True))
-    kept = cost.smallest(stack([cost.length(), constant(64 * CANDIDATES, np.int64)]).op("ReduceMin", keepdims=0))
+    kept = _lowest(cost, LIKELY_PAIRS)
     first, second, cost = first.take(kept), second.take(kept), cost.take(kept)
     places = landmarks[:, :2]
     start, end = places.take(first.at_most(second)), places.take(first.at_least(second))
@@ -195,7 +200,10 @@ def _regions(soft: Tensor, size: Tensor, starts: Tensor, shifts: Tensor, found: 
 
 def summarise(landmarks: Tensor, descriptions: Tensor, soft: Tensor, size: Tensor, strictness: Tensor) -> Summary:
     soft = soft.reshape(0, -1)
-    candidates = _candidates(landmarks.reshape(-1, 3), descriptions.reshape(-1, 16).cast(np.float32))
+    landmarks = landmarks.reshape(-1, 3)
+    strongest = _lowest(-landmarks[:, 2], MOST_LANDMARKS)
+    kept = strongest.take(strongest.smallest())  # in the image's order again
+    candidates = _candidates(landmarks.take(kept), descriptions.reshape(-1, 16).take(kept).cast(np.float32))
     scores, starts, shifts = _check(soft, size, *candidates)
 
     # Of pairs with much the same shift, only the best is kept.
@@ -234,7 +242,7 @@ def paint(rgba: Tensor, x: Tensor, y: Tensor, size: Tensor, heat: Tensor, links:
 LEGEND = {"One of a pair": BLUE, "Its twin": ORANGE}
 
 VIEW = View(
-    title="Copied parts",
+    title="Copies",
     look_for="A line joins two parts that match pixel for pixel; which is the original, it cannot tell. Copies that "
     "were scaled, turned or mirrored, or that have no detail, are not found.",
     innocent="Letters, logos, tiles and drawn patterns repeat by nature.",

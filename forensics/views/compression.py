@@ -18,7 +18,7 @@ GHOST_QUALITIES = np.arange(30, 99)
 AUTOMATIC = 29
 FAINTEST_GHOST = 0.33
 GRID_CELL, GRID_WINDOW = 16, 5
-GRID_ODDS = [1.06] + [1] * 7  # a grid starts at the corner, unless another is clearly stronger
+CLEARLY = 1.06
 
 
 def _seams(plane: Tensor) -> Tensor:
@@ -44,20 +44,22 @@ def survey(rgba: Tensor) -> dict[str, Tensor]:
     }
 
 
-def _foreign_grid(seams: Tensor) -> tuple[Tensor, Tensor]:
-    """How far the strongest seam of another position exceeds the image's own, and that own position."""
-    own = (seams.cast(np.float64).sum(0, 1) * GRID_ODDS).argmax()
+def _foreign_grid(seams: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """How far the strongest seam of another position exceeds the image's own; that position; whether it is clear."""
+    totals = seams.cast(np.float64).sum(0, 1)
+    own = (totals * ([CLEARLY] + [1] * 7)).argmax()  # a grid starts at the corner, unless another is clearly stronger
+    is_clear = (totals * CLEARLY > totals.take(own)).sum() < 2
     local = stack([local_mean(seams[:, :, position], GRID_WINDOW) for position in range(BLOCK)])
     usual = local.mean(0)
     foreign = (local * (1 - own.equals(np.arange(BLOCK)))[:, None, None]).max(0)
-    return (foreign - local.take(own)) / (usual + 0.1), own.cast(np.float32)
+    return (foreign - local.take(own)) / (usual + 0.1), own.cast(np.float32), is_clear
 
 
 def _grid(row_seams: Tensor, column_seams: Tensor) -> tuple[Tensor, list[Note]]:
-    (down, top), (across, left) = _foreign_grid(row_seams), _foreign_grid(column_seams)
+    (down, top, clear_rows), (across, left, clear_columns) = _foreign_grid(row_seams), _foreign_grid(column_seams)
     text = "The strongest grid starts {} px from the left and {} px from the top, as after cropping or turning."
     strength = (down + across).at_least(0) / 2
-    return as_heat(strength, 0.2), [Note(top + left > 0, text, [left, top])]
+    return as_heat(strength, 0.2), [Note((top + left > 0) * clear_rows * clear_columns, text, [left, top])]
 
 
 def _fit(coefficients: Tensor, quality: Any) -> tuple[Tensor, Tensor]:

@@ -62,7 +62,7 @@ NOISE_LEGEND = {"More noise than expected": ORANGE, "Less": BLUE}
 LATTICE_LEGEND = {"Trace missing or shifted": ORANGE}
 
 VIEW = View(
-    title="Sensor traces",
+    title="Sensor",
     look_for="Look for a region with more or less noise than its brightness and texture predict, or without the "
     "demosaicing trace that the rest has. One image gives no camera fingerprint, so this names no camera.",
     innocent="Phones denoise and sharpen faces, sky and shadows separately, and shallow focus has the same effect.",

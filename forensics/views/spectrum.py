@@ -81,7 +81,7 @@ def _profile(decibels: Tensor) -> Tensor:
     return (sums / counts)[: HALF + 1]
 
 
-def _peaks(decibels: Tensor) -> tuple[Tensor, Tensor]:
+def _peaks(decibels: Tensor, least: Tensor) -> tuple[Tensor, Tensor]:
     """From 0 to 1: how clearly each frequency is a peak on JPEG's lattice, and off it."""
     # A peak must stand out along its row and its column, since straight edges draw whole lines.
     shifts = [np.clip(np.arange(WINDOW + 1) + shift, 0, WINDOW) for shift in (-5, -4, -3, 3, 4, 5)]
@@ -91,8 +91,8 @@ def _peaks(decibels: Tensor) -> tuple[Tensor, Tensor]:
     near_lattice = constant(np.abs((FREQUENCIES + 1) % JPEG_SPACING - 1) <= 1)
     on_lattice = near_lattice[:, None] * near_lattice
     peaks = summit * (_radius() > 12)
-    lattice_peaks = (height - PEAK_DECIBELS / 2).clip(0, 1) * peaks * on_lattice
-    return lattice_peaks, (height - PEAK_DECIBELS).clip(0, 1) * peaks * (1 - on_lattice)
+    lattice_peaks = (height - least * 0.6).clip(0, 1) * peaks * on_lattice
+    return lattice_peaks, (height - least).clip(0, 1) * peaks * (1 - on_lattice)
 
 
 def _zoomed(plane: Tensor) -> Tensor:
@@ -106,16 +106,16 @@ def _frames(peaks: Tensor) -> Tensor:
 
 def _plot(profile: Tensor, low: float, high: float) -> list[Tensor]:
     """The profile as a filled curve, with a line at each of JPEG's frequencies."""
-    along = np.linspace(0, HALF, (WINDOW + 1) * ZOOM)
+    along = np.linspace(1, HALF, (WINDOW + 1) * ZOOM)
     curve = profile @ np.clip(1 - np.abs(np.arange(HALF + 1)[:, None] - along), 0, 1)
     depth = ((curve - low) / (high - low)).clip(0.02, 0.95) * PLOT_HEIGHT - np.arange(PLOT_HEIGHT, 0, -1)[:, None]
-    lines = np.abs((along + 1) % JPEG_SPACING - 1) < 0.13
-    planes = tinted([depth.clip(0, 1) * 40 + 24] * 3, BLUE, constant(lines * (along > 1) * 0.7))
+    lines = np.abs((along + 1) % JPEG_SPACING - 1) < 0.125
+    planes = tinted([depth.clip(0, 1) * 40 + 24] * 3, BLUE, constant(lines * 0.7))
     return tinted(planes, WHITE, (1.5 - abs(depth)).clip(0, 1))
 
 
-def _chart(decibels: Tensor, low: float, high: float) -> Tensor:
-    lattice_peaks, other_peaks = _peaks(decibels)
+def _chart(decibels: Tensor, least_peak: Tensor, low: float, high: float) -> Tensor:
+    lattice_peaks, other_peaks = _peaks(decibels, least_peak)
     planes = [_zoomed((decibels - low) * (255 / (high - low)))] * 3
     planes = tinted(tinted(planes, BLUE, _frames(lattice_peaks)), ORANGE, _frames(other_peaks))
     return concatenate([_framed(planes), _framed(_plot(_profile(decibels), low, high))])
@@ -128,9 +128,10 @@ def _framed(planes: list[Tensor]) -> Tensor:
 def summarise(powers: Tensor, weight: Tensor, size: Tensor) -> Summary:
     mean = (powers.sum(0, 1) / weight.sum()).reshape(2, WINDOW + 1, HALF + 1)
     image, noise = _decibels(mean[0]), _decibels(mean[1])
-    profile = _profile(image)
-    finest = profile[HALF * 3 // 4 :].mean()
-    lattice_peaks, other_peaks = (peaks.max() > 0.5 for peaks in _peaks(noise))
+    finest = _profile(image)[HALF * 3 // 4 :].mean()
+    # The fewer the windows, the higher the peaks that chance makes.
+    least_peak = PEAK_DECIBELS + 8 / (weight.sum() / (WINDOW * 3 / 8) ** 2).at_least(1).sqrt()
+    lattice_peaks, other_peaks = (peaks.max() > 0.5 for peaks in _peaks(noise, least_peak))
     soft = "The finest detail is all but missing, as after enlarging, blurring or strong compression."
     notes = [
         too_small(size, 128, "its spectrum is too coarse to show peaks"),
@@ -138,7 +139,8 @@ def summarise(powers: Tensor, weight: Tensor, size: Tensor) -> Summary:
         Note(other_peaks, "There are peaks that JPEG does not explain: something repeats at another spacing."),
         Note(finest < -3, soft),
     ]
-    return Summary({"picture": concatenate([_chart(image, -18, 55), _chart(noise, -18, 18)], 1)}, notes)
+    charts = [_chart(image, least_peak, -18, 55), _chart(noise, least_peak, -18, 18)]
+    return Summary({"picture": concatenate(charts, 1)}, notes)
 
 
 LEGEND = {"JPEG’s 8-pixel frequencies": BLUE, "Other peak": ORANGE, "Mean, from coarse to fine": WHITE}
