@@ -70,7 +70,9 @@ def quantised(graph: onnx.ModelProto) -> onnx.ModelProto:
 def _store_in_half_precision(graph: onnx.ModelProto, weights: onnx.TensorProto) -> None:
     """The runtime widens them again, once, as it loads the graph."""
     name = weights.name
-    weights.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(weights).astype("float16"), f"{name}_half"))
+    weights.CopyFrom(
+        onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(weights).astype("float16"), f"{name}_half")
+    )
     graph.graph.node.insert(0, onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT))
 
 

@@ -1,18 +1,65 @@
-// Everything in the panel that touches pixels, away from the thread that draws.
+// Everything in the panel that touches pixels, away from the thread that draws. No request takes more than one step.
 import { decode } from "../shared/decode";
 import { Detector } from "../shared/detector";
 import { examine } from "../shared/examine";
+import type { Box } from "../shared/geometry";
+import { sha256 } from "../shared/graph";
 import type { Handover } from "../shared/handover";
 import { answer } from "../shared/messages";
 import { serve } from "../shared/worker";
+import { type Choice, loadViews, type Stage } from "./contract";
+import { readJpegHeader } from "./jpeg-header";
+import { readMetadata } from "./metadata";
+import { graphOf, Subject } from "./subject";
+
+const views = loadViews();
+let loading: Promise<Detector> | undefined;
+let opened: { subject: Subject; picture: Handover } | undefined;
+
+const detector = () => (loading ??= Detector.load());
+
+function current() {
+  if (!opened) throw new Error("No image is open.");
+  return opened;
+}
 
 const handlers = {
-  async examine({ file, region, method }: Handover) {
-    const [detector, pixels] = await Promise.all([Detector.load(), decode(file, region)]);
-    return examine(detector, pixels, method === "original" ? file : null);
+  /** Starts the runtime while the picture is on its way. */
+  async warmUp(stage: Stage | undefined) {
+    if (stage) await graphOf(stage);
   },
+
+  /** `drawn` is the file itself, or the pixels of an SVG file. */
+  async open(picture: Handover & { drawn: Blob }) {
+    opened = undefined;
+    const pixels = await decode(picture.drawn, picture.region);
+    const header = readJpegHeader(await picture.file.bytes());
+    const patches = async () => (await detector()).patches(pixels);
+    opened = { picture, subject: new Subject(pixels, header, (await views).tile, patches) };
+    return { size: { width: pixels.width, height: pixels.height }, tables: header.tables };
+  },
+
+  async examine(_: null) {
+    const [{ subject, picture }, model] = [current(), await detector()];
+    return {
+      finding: await examine(model, subject.pixels, picture.method === "original" ? picture.file : null),
+      sha256: await sha256(await picture.file.arrayBuffer()),
+      model: model.contract,
+    };
+  },
+
+  metadata: async (_: null) => readMetadata(await current().picture.file.arrayBuffer()),
+
+  prepare: (choice: Choice) => current().subject.prepare(choice),
+
+  paint: ({ choice, tile, reduction }: { choice: Choice | null; tile: Box; reduction: number }) =>
+    current().subject.paint(choice, tile, reduction),
 };
 
-export type ToWorker = typeof handlers;
+export type ToWorker = {
+  [Name in keyof typeof handlers]: (
+    ...request: Parameters<(typeof handlers)[Name]>
+  ) => Awaited<ReturnType<(typeof handlers)[Name]>>;
+};
 
 serve((envelope) => answer<ToWorker>(handlers, envelope));

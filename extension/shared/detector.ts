@@ -1,6 +1,7 @@
 // The shipped detector: pixels in, measurements out.
 import { Tensor } from "onnxruntime-web/wasm";
-import { bundledFile, Graph, type GraphContract } from "./graph";
+import { bundledFile } from "./bundled";
+import { Graph, type GraphContract, type Tensors } from "./graph";
 import type { Thresholds } from "./verdict";
 
 export interface DetectorContract extends GraphContract {
@@ -10,6 +11,9 @@ export interface DetectorContract extends GraphContract {
 export type Measurement = Record<"score" | "document" | "contrast", number>;
 
 export class Detector {
+  // The model runs once for the same pixels, which must not change afterwards.
+  private readonly runs = new WeakMap<ImageData, Promise<Tensors>>();
+
   private constructor(
     readonly graph: Graph,
     readonly contract: DetectorContract,
@@ -20,15 +24,21 @@ export class Detector {
     return new Detector(await Graph.load("model", contract), contract);
   }
 
-  async measure({ data, width, height }: ImageData): Promise<Measurement> {
-    const outputs = await this.graph.run({
-      rgba: new Tensor("uint8", new Uint8Array(data.buffer), [height, width, 4]),
-    });
-    const read = (name: keyof Measurement) => {
-      const value = outputs[name]?.data[0];
-      if (typeof value !== "number") throw new Error(`The model gives no “${name}”.`);
-      return value;
-    };
-    return { score: read("score"), document: read("document"), contrast: read("contrast") };
+  async measure(pixels: ImageData): Promise<Measurement> {
+    const read = async (name: keyof Measurement) => Number((await this.output(pixels, name)).data[0]);
+    return { score: await read("score"), document: await read("document"), contrast: await read("contrast") };
+  }
+
+  /** Rows × columns, 0 to 1, over the whole image. */
+  patches(pixels: ImageData): Promise<Tensor> {
+    return this.output(pixels, "patches");
+  }
+
+  private async output(pixels: ImageData, name: string): Promise<Tensor> {
+    const { data, width, height } = pixels;
+    const run = () => this.graph.run({ rgba: new Tensor("uint8", new Uint8Array(data.buffer), [height, width, 4]) });
+    const tensor = (await this.runs.getOrInsertComputed(pixels, run))[name];
+    if (!tensor) throw new Error(`The model gives no “${name}”.`);
+    return tensor;
   }
 }

@@ -1,5 +1,6 @@
 // An ONNX graph held to its contract: the hash at load; shapes, types and finiteness on every run.
 import { env, InferenceSession, type Tensor } from "onnxruntime-web/wasm";
+import { bundledFile } from "./bundled";
 
 /** In a shape, a name stands for any length. */
 type TensorContracts = Record<string, { type: string; shape: (number | string)[] }>;
@@ -39,15 +40,16 @@ export class Graph {
   }
 }
 
-export function bundledFile(path: string): Promise<Response> {
-  return fetch(`/${path}`).catch(() => {
-    throw new Error(`The file ${path} is missing. Reinstall Second Look.`);
-  });
-}
-
 export async function sha256(bytes: BufferSource): Promise<string> {
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
   return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+// Several times faster than `every`, which counts on the views' grids.
+function isFiniteThroughout(values: Float32Array): boolean {
+  let nought = 0;
+  for (let index = 0; index < values.length; index++) nought += 0 * (values[index] as number);
+  return nought === 0;
 }
 
 function check(tensors: Tensors, expected: TensorContracts): void {
@@ -59,7 +61,7 @@ function check(tensors: Tensors, expected: TensorContracts): void {
       tensor.dims.length === wanted.shape.length &&
       wanted.shape.every((length, axis) => typeof length === "string" || length === tensor.dims[axis]);
     if (!fits) throw new Error(`The model’s “${name}” does not match its contract.`);
-    if (tensor.data instanceof Float32Array && !tensor.data.every(Number.isFinite)) {
+    if (tensor.data instanceof Float32Array && !isFiniteThroughout(tensor.data)) {
       throw new Error(`The model’s “${name}” is not a finite number.`);
     }
   }

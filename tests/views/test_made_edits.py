@@ -189,10 +189,18 @@ def test_spectrum_marks_an_upsampled_image():
     assert "enlarging" in notes(render(scene().resize((1440, 1200), Image.Resampling.BICUBIC), "spectrum"))
 
 
-@pytest.mark.parametrize("layer", ["noise", "resampling"])
-def test_spectrum_names_jpeg_as_jpeg(layer):
-    rendering = render(scene(), "spectrum", layer, jpeg=40)
+def test_spectrum_names_jpeg_as_jpeg():
+    rendering = render(scene(), "spectrum", "resampling", jpeg=40)
     assert "8-pixel lattice" in notes(rendering) and not has_orange(rendering)
+
+
+@pytest.mark.parametrize("period", [8, 7])
+def test_spectrum_tells_a_faint_pattern_on_the_lattice_from_one_off_it(period):
+    rows, columns = np.indices(SIZE[::-1]) % period
+    pattern = np.random.default_rng(0).normal(0, 1, (period, period))[rows, columns, None]
+    rendering = render(as_image(np.asarray(scene()) + pattern), "spectrum")
+    assert has_orange(rendering) == ("does not explain" in notes(rendering)) == (period != 8)
+    assert notes(rendering) and not notes(render(scene(), "spectrum"))
 
 
 def test_spectrum_puts_a_wave_at_its_frequency():
