@@ -44,7 +44,10 @@ def decode(data: bytes, shrink_to: int | None = None) -> Image.Image:
         image = Image.open(io.BytesIO(data), formats=FORMATS)
         if shrink_to:
             image.draft(None, (shrink_to, shrink_to))
-        ImageOps.exif_transpose(image, in_place=True)
+        if image.info.get("default_image"):  # an animated PNG's cover, which browsers skip
+            image.seek(1)
+        if image.format != "WEBP":  # browsers ignore its EXIF rotation
+            ImageOps.exif_transpose(image, in_place=True)
         return _as_shown(image)
     except Image.DecompressionBombError as error:
         raise refusal("megapixels") from error
@@ -69,6 +72,7 @@ def _unidentified(head: bytes) -> ImageError:
 
 def _as_shown(image: Image.Image) -> Image.Image:
     profile = image.info.get("icc_profile")
+    gamma = None if profile or "srgb" in image.info else image.info.get("gamma")
     if image.mode.startswith("I;16"):
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
@@ -80,4 +84,12 @@ def _as_shown(image: Image.Image) -> Image.Image:
             image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
     if image.mode != "RGB":
         image = image.convert("RGB")
+    if gamma and abs(gamma * 2.2 - 1) > 0.05:  # a PNG's usual gamma stands for sRGB
+        image = image.point(_srgb_levels(gamma) * 3)
     return Image.composite(image, Image.new("RGB", image.size, "white"), alpha) if alpha else image
+
+
+def _srgb_levels(gamma: float) -> list[int]:
+    light = np.linspace(0, 1, 256) ** (1 / gamma)
+    encoded = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    return [round(255 * level) for level in encoded]

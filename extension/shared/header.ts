@@ -1,5 +1,5 @@
 // What a file is, from its first bytes. A file beyond the limits is refused here, before any pixel is decoded.
-import { imageSize } from "image-size";
+import { disableTypes, imageSize } from "image-size";
 import type { Size } from "./geometry";
 import { ImageError, MAX_BYTES, refuseIfTooLarge } from "./limits";
 
@@ -15,6 +15,8 @@ const FORMAT_NAMES: [RegExp, string][] = [
   [/^(he[iv].|m[is]f1)$/, "HEIC"],
   [/tiff$/, "TIFF"],
 ];
+
+disableTypes(["svg"]); // see `isSvg`
 
 export async function readHeader(file: Blob): Promise<Header> {
   if (!file.size) throw new ImageError("empty");
@@ -36,7 +38,7 @@ function parse(head: Uint8Array): Header | null {
     const { type = "", width, height } = imageSize(head);
     return { format: FORMAT_NAMES.find(([pattern]) => pattern.test(type))?.[1] ?? type.toUpperCase(), width, height };
   } catch (error) {
-    if (String(error).includes("unsupported file type")) throw new ImageError("not_an_image");
+    if (/(unsupported|disabled) file type/.test(String(error))) throw new ImageError("not_an_image");
     return null;
   }
 }

@@ -89,10 +89,10 @@ def allowed_browser(extension):
 
 
 def _borrowed(browser):
-    kept = browser.context.pages[0]
+    kept = list(browser.context.pages)
     yield browser
     for page in browser.context.pages:
-        if page != kept:
+        if page not in kept:
             page.close()
     browser.worker.evaluate("chrome.storage.local.clear()")
     browser.context.clear_cookies()
