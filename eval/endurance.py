@@ -1,4 +1,4 @@
-"""How the extension bears heavy use: memory over many checks, long tasks during a page scan, and files at the limits."""
+"""How the extension bears heavy use: memory over many checks, long tasks in a page scan, and files at the limits."""
 
 import argparse
 import statistics
@@ -99,9 +99,7 @@ def limits(browser: ExtensionBrowser, folder: Path, origin: str, _count: int) ->
             before = megabytes(browser)
             card = browser.check(page)
             grown = megabytes(browser) - before
-            print(
-                f"{name}: {card.milliseconds:.0f} ms, {grown:+.0f} MB afterwards: {' '.join(card.text.split())[-110:]}"
-            )
+            print(f"{name}: {card.milliseconds:.0f} ms, {grown:+.0f} MB afterwards: {card.text.splitlines()[-3:]}")
 
 
 MEASUREMENTS = {"checks": (many_checks, 500), "scan": (page_scan, 200), "limits": (limits, 0)}

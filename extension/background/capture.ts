@@ -41,7 +41,8 @@ export async function capture(
     return region ? { region, part: placement.part } : undefined;
   };
   const conceal = async (hidden: boolean) => {
-    if (asked) await Promise.all([...new Set([page, frameId ? frame : page])].map((to) => to("conceal", { hidden })));
+    if (asked)
+      await Promise.all((frameId === TOP_FRAME ? [page] : [page, frame]).map((to) => to("conceal", { hidden })));
   };
   try {
     await conceal(true);

@@ -68,6 +68,8 @@ class Card {
     } else if (state.status === "failed") {
       this.body.replaceChildren(...headline("failed", "Couldn’t check", state.message));
     } else {
+      const { provenance } = state.finding;
+      this.body.classList.toggle("with-provenance", Boolean(provenance?.says_ai || provenance?.note));
       this.body.replaceChildren(...findingView(state.finding).map(unsearchable));
       this.frame.append(footer(state));
     }

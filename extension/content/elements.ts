@@ -74,7 +74,7 @@ export function isCovered(element: Element, point: Point): boolean {
   for (const above of stackAt(point)) {
     if (above === element || above.contains(element)) return false;
     const layer = layerOf(above);
-    if (layer ? layer.name === "card" : isOpaque(above)) return true;
+    if (layer ? layer.name !== "badges" : isOpaque(above)) return true;
   }
   return false;
 }

@@ -7,6 +7,7 @@ import layerStyles from "./layer.css";
 const layers = new Set<Layer>();
 const sheets = new Map<string, CSSStyleSheet>();
 const concealing = new CSSStyleSheet();
+let capturesUnderWay = 0;
 
 export class Layer {
   readonly host: HTMLElement;
@@ -47,7 +48,8 @@ export const layerOf = (host: Node): Layer | undefined => [...layers].find((laye
 
 /** When hiding, resolves once a frame without the layers is on screen. */
 export async function conceal(hidden: boolean): Promise<void> {
-  concealing.replaceSync(hidden ? "[popover] { opacity: 0 !important }" : "");
+  capturesUnderWay = Math.max(capturesUnderWay + (hidden ? 1 : -1), 0);
+  concealing.replaceSync(capturesUnderWay ? "[popover] { opacity: 0 !important }" : "");
   if (!hidden || document.hidden) return;
   await new Promise((painted) => {
     requestAnimationFrame(() => requestAnimationFrame(painted));

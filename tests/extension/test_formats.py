@@ -73,7 +73,6 @@ def test_public_files(shared, in_browser):
             assert (decoded["width"], decoded["height"]) == (int(row["width"]), int(row["height"])), name
         if decoded["data"] and suffix not in ("svg", "jxl") and name != HIGH_DYNAMIC_RANGE:
             differences[name] = difference(decoded, data)
-    print(len(differences), sorted(differences.values())[-6:])
     assert len(differences) > 30
     assert {name: levels for name, levels in differences.items() if levels > 1.5} == {}
 
