@@ -37,9 +37,11 @@ AWAIT_CARD = """async (tabId) => {
 ACTIVE_TAB = "(await chrome.tabs.query({ active: true, lastFocusedWindow: true }))[0]"
 CLICK_AND_AWAIT_CARD = f"""async (click) => {{
   const tab = {ACTIVE_TAB};
+  const finished = ({AWAIT_CARD})(tab.id);
+  await chrome.scripting.executeScript({{ target: {{ tabId: tab.id }}, func: () => {{}} }}); // the watcher is in place
   const start = performance.now();
   if (click) chrome.contextMenus.onClicked.dispatch(click, tab);
-  const card = await ({AWAIT_CARD})(tab.id);
+  const card = await finished;
   return card && {{ ...card, milliseconds: performance.now() - start }};
 }}"""
 LOOK_INSIDE = f"""async (args) => {{

@@ -4,6 +4,7 @@ import argparse
 import statistics
 import tempfile
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,12 @@ PAGE_SIZES = [(400, 300), (800, 600), (1600, 1200), (640, 480)]
 WATCH_LONG_TASKS = """globalThis.longTasks = [];
 new PerformanceObserver((list) => longTasks.push(...list.getEntries().map(({ duration }) => duration)))
   .observe({ type: "longtask" })"""
+
+
+class Handler(QuietHandler):
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # the extension hangs up on a file beyond the limit
+            super().handle()
 
 
 def write_photos(folder: Path, count: int) -> list[str]:
@@ -114,7 +121,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         write_extension(folder / "extension", SHIPPED_MODEL)
-        with serving(partial(QuietHandler, directory=temporary)) as origin, launch(folder / "extension") as browser:
+        with serving(partial(Handler, directory=temporary)) as origin, launch(folder / "extension") as browser:
             measure(browser, folder, origin, arguments.count or count)
 
 

@@ -7,7 +7,7 @@ import type { Handle, Picture, Target } from "../shared/picture";
 import { screenshot } from "./capture";
 import { PictureSearch } from "./get-picture";
 import { remember } from "./history";
-import { askOffscreen } from "./offscreen";
+import { askOffscreen, warmUp } from "./offscreen";
 import { mayFetch, privilegedFetch } from "./privileged-fetch";
 import type { Tab } from "./tab";
 
@@ -22,8 +22,8 @@ export async function check(tab: Tab, target: Target): Promise<void> {
   const show = (state: CardState) => frameOf(tab.id)("showCard", { check: id, state });
   const searching = PictureSearch.begin(tab, target, true);
   const opening = show({ status: "working" });
-  // The model loads while the picture is fetched. If either fails, that is reported below.
-  Promise.allSettled([searching, askOffscreen("warmUp", null)]);
+  searching.catch(() => {}); // reported below, once there is a card to say it
+  warmUp();
   try {
     await opening;
   } catch {
@@ -56,6 +56,7 @@ export async function check(tab: Tab, target: Target): Promise<void> {
 
 /** One image of a page scan. Without a picture yet, the answer is the hosts that would give one. */
 export async function glance(tab: Tab, frameId: number, handle: Handle): Promise<ReturnType<FromContent["glance"]>> {
+  warmUp();
   const search = await PictureSearch.begin(tab, { frameId, subject: handle }, false);
   const found = await search.first((candidate) => askOffscreen("glance", candidate));
   return found?.result ?? { hosts: [...search.hosts] };

@@ -79,7 +79,8 @@ class Card {
 function footer({ finding, picture, target, hosts, wholeFrame }: Answer): HTMLElement {
   const source = `${METHODS[picture.method]}${picture.privileged ? ", fetched from its host" : ""}`;
   const limit = picture.method === "original" ? "" : " Content Credentials can be read only from the original file.";
-  const parts: HTMLElement[] = [element("p", {}, `Checked ${source}, ${finding.width} × ${finding.height}.${limit}`)];
+  const size = element("span", {}, `${finding.width} × ${finding.height}`);
+  const parts: HTMLElement[] = [element("p", {}, `Checked ${source}, `, size, `.${limit}`)];
   if (wholeFrame) {
     const caution = "This verdict is for the whole embedded page, which does not share its images.";
     const select = () => {

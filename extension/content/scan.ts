@@ -3,7 +3,7 @@ import type { ScanState, ScanSummary } from "../shared/messages";
 import { LABELS, type Verdict } from "../shared/verdict";
 import { askBackground } from "./background";
 import { Badges } from "./badges";
-import { addressOf } from "./elements";
+import { backgroundOf } from "./elements";
 import { handleOf } from "./handles";
 import { watchElements } from "./watch";
 
@@ -85,7 +85,7 @@ export class Scan {
     const isPicture =
       element instanceof HTMLImageElement
         ? element.complete && Math.min(element.naturalWidth, element.naturalHeight) >= SMALLEST_SIDE
-        : !element.matches("html, body") && addressOf(element);
+        : !element.matches("html, body") && isPhotoBackground(element);
     if (isPicture) this.sizes.observe(element);
   }
 
@@ -124,4 +124,10 @@ export class Scan {
     }
     this.badges.show(verdicts);
   }
+}
+
+/** A background that repeats at its own size is a texture. */
+function isPhotoBackground(element: Element): boolean {
+  const style = backgroundOf(element)?.style;
+  return Boolean(style && (style.backgroundSize !== "auto" || style.backgroundRepeat === "no-repeat"));
 }
