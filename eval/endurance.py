@@ -41,10 +41,11 @@ def write_photos(folder: Path, count: int) -> list[str]:
     return [f"{number}.jpg" for number in range(count)]
 
 
-def megabytes(browser: ExtensionBrowser) -> float:
-    """The memory that the browser's processes hold for themselves."""
-    processes = browser.devtools.send("SystemInfo.getProcessInfo")["processInfo"]
-    return sum(psutil.Process(process["id"]).memory_full_info().uss for process in processes) / 1e6
+def megabytes(browser: ExtensionBrowser, flag: str = "") -> float:
+    """The private memory of the browser's processes that have this flag."""
+    listed = browser.devtools.send("SystemInfo.getProcessInfo")["processInfo"]
+    processes = [psutil.Process(process["id"]) for process in listed]
+    return sum(each.memory_full_info().uss for each in processes if flag in " ".join(each.cmdline())) / 1e6
 
 
 def many_checks(browser: ExtensionBrowser, folder: Path, origin: str, count: int) -> None:
@@ -58,7 +59,8 @@ def many_checks(browser: ExtensionBrowser, folder: Path, origin: str, count: int
                 raise RuntimeError(card.text)
             times.append(card.milliseconds)
             if number % max(count // 10, 1) == 0:
-                print(f"after {number} checks: {megabytes(browser):.0f} MB", flush=True)
+                own, whole = megabytes(browser, "--extension-process"), megabytes(browser)
+                print(f"after {number} checks: extension {own:.0f} MB, whole browser {whole:.0f} MB", flush=True)
     print(f"median from click to verdict: {statistics.median(times):.0f} ms")
 
 
