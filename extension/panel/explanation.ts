@@ -25,7 +25,7 @@ export function guidance({ view, tables }: ViewState): HTMLElement[] {
     "div",
     {},
     element("p", {}, `${view.look_for} ${view.innocent}`),
-    element("p", {}, element("strong", {}, "In our tests: "), view.record),
+    element("p", {}, element("strong", {}, "In tests on other images: "), view.record),
   );
   return [words, ...tables.map(table)];
 }

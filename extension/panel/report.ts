@@ -42,10 +42,10 @@ export async function saveReport({ picture, evidence, original, views }: Examina
   setTimeout(() => URL.revokeObjectURL(href), REVOKE_AFTER_MS);
 }
 
-async function embedded(sheet: Sheet): Promise<string> {
+async function embedded(sheet: Sheet): Promise<Blob> {
   const [canvas, reduction] = [new OffscreenCanvas(1, 1), sheet.overviewReduction];
   sheet.drawFitted(canvas, { width: sheet.size.width / reduction, height: sheet.size.height / reduction });
   await scheduler.yield();
   const file = await canvas.convertToBlob({ type: "image/jpeg", quality: rules.report_jpeg_quality / 100 });
-  return `data:image/jpeg;base64,${(await file.bytes()).toBase64()}`;
+  return new Blob(["data:image/jpeg;base64,", (await file.bytes()).toBase64()]);
 }

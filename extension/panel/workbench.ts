@@ -13,6 +13,8 @@ import { Stage } from "./stage";
 import { controlStage, reflectStage } from "./stage-controls";
 import { Strip, type Tab } from "./strip";
 
+// Drawing every tile as it arrives would take a core from the worker.
+const TILE_FRAME_MS = 120;
 const METADATA_PICTURE = { width: 480, height: 480 };
 
 export class Workbench {
@@ -24,11 +26,12 @@ export class Workbench {
   private readonly strip = new Strip(byId("strip"), (tab) => this.select(tab));
   private readonly scheduler = new Scheduler(
     () => [...this.onScreen(), ...this.everything()],
-    (sheet) => this.refresh(sheet),
+    (sheet) => this.refresh(sheet, areMet(this.onScreen()) && sheet === this.tab?.sheet ? 0 : TILE_FRAME_MS),
   );
   private readonly changedSheets = new Set<Sheet>();
   private isStageStale = false;
   private frame = 0;
+  private drawAt = Number.POSITIVE_INFINITY;
   private waiting = new Map<() => void, () => Want[]>();
 
   constructor() {
@@ -119,19 +122,24 @@ export class Workbench {
     this.refresh(state.sheet);
   }
 
-  /** After a change to a sheet; without one, to the stage. */
-  private refresh(sheet?: Sheet): void {
+  /** After a change to a sheet; without one, to the stage. It is drawn within `patience` milliseconds. */
+  private refresh(sheet?: Sheet, patience = 0): void {
     if (sheet) this.changedSheets.add(sheet);
     if (!sheet || sheet === this.tab?.sheet || sheet === this.examination?.original) {
       this.isStageStale = true;
       byId("stage").ariaBusy = "true";
     }
+    this.drawAt = Math.min(this.drawAt, performance.now() + patience);
     this.frame ||= requestAnimationFrame(() => this.draw());
     this.scheduler.wake();
     for (const [resolve, wants] of this.waiting) if (areMet(wants()) && this.waiting.delete(resolve)) resolve();
   }
 
   private draw(): void {
+    if (performance.now() < this.drawAt) {
+      this.frame = requestAnimationFrame(() => this.draw());
+      return;
+    }
     const { examination, tab, changedSheets } = this;
     for (const state of examination?.views ?? []) if (changedSheets.has(state.sheet)) this.strip.drawThumbnail(state);
     if (this.isStageStale && tab) this.drawStage(tab);
@@ -139,7 +147,7 @@ export class Workbench {
       examination.original.drawFitted(this.metadataPicture, METADATA_PICTURE);
     }
     changedSheets.clear();
-    [this.frame, this.isStageStale] = [0, false];
+    [this.frame, this.isStageStale, this.drawAt] = [0, false, Number.POSITIVE_INFINITY];
   }
 
   private drawStage(state: ViewState): void {
