@@ -2,8 +2,6 @@
 
 import argparse
 
-from tqdm import tqdm
-
 from ..detector import Detector
 from ..examine import read_image_file
 from ..viewing import Rendering, Subject
@@ -17,10 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     detector = Detector(arguments.model) if "detector" in arguments.views else None
     subject = Subject(read_image_file(arguments.image), detector)
+    descriptions = []
     for rendering in render_chosen(subject, arguments):
         with writing(arguments.out / f"{rendering.name}.png", arguments.image) as file:
             rendering.image.save(file, compress_level=1)
-        tqdm.write(_description(rendering))
+        descriptions.append(_description(rendering))
+    print(*descriptions, sep="\n")
     return 0
 
 
