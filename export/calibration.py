@@ -16,7 +16,7 @@ MISSES = 0.08  # of the generated images that get a verdict
 UNASKED_FALSE_ALARMS = 0.005  # of all real images
 PHOTOS_TAKEN_FOR_DOCUMENTS = 0.01
 NEVER = 1.001  # a threshold that no probability reaches
-# Measured with `python -m eval.limits`; see docs/model-card.md.
+# Measured with `python -m eval.robustness`; see docs/model-card.md.
 QUALITY_LIMITS = {"min_side": 96, "min_contrast": 2.0}
 
 

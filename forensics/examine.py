@@ -4,12 +4,11 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from .decode import decode, to_rgba
+from .decode import LIMITS, decode, refusal, to_rgba
 from .detector import Detector
 from .errors import ImageError
 from .provenance.read import read_provenance
 from .provenance.record import Provenance
-from .rules import load_rules
 from .verdict import decide
 
 
@@ -28,10 +27,11 @@ class Finding:
 
 
 def read_image_file(path: Path) -> bytes:
-    limit = load_rules("limits")["max_megabytes"]
     try:
-        if path.stat().st_size > limit * 1e6:
-            raise ImageError(f"The file is larger than the limit of {limit} MB.")
+        if path.stat().st_size > LIMITS["max_megabytes"] * 1e6:
+            raise refusal("megabytes")
+        if not path.is_file():
+            raise ImageError("This is not an ordinary file.")
         return path.read_bytes()
     except OSError as error:
         raise ImageError(f"The file cannot be read: {error.strerror}.") from error

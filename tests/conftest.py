@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from export.bundle import build_extension
+from forensics.cli import main
 from forensics.detector import SHIPPED_MODEL, Detector
 from forensics.unpacked import write_extension
 
@@ -41,6 +42,18 @@ def demo():
 @pytest.fixture(scope="session")
 def detector():
     return Detector()
+
+
+@pytest.fixture(scope="session")
+def secondlook():
+    """Runs the command, and returns its exit code or the message that it ended with."""
+
+    def run(*words):
+        with pytest.raises(SystemExit) as ended:
+            main([*map(str, words)])
+        return ended.value.code
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -16,8 +16,8 @@ from training.run import Run
 def main() -> None:
     parser = argparse.ArgumentParser("python -m training", description=__doc__)
     names = ", ".join(sorted(path.stem for path in RECIPES.glob("*.toml")))
-    parser.add_argument("recipe", help=f"a TOML file, or one of: {names}")
-    parser.add_argument("--out", type=Path, required=True, help="the run's folder")
+    parser.add_argument("recipe", nargs="?", default="tuned", help=f"a TOML file, or one of: {names}")
+    parser.add_argument("--out", type=Path, help="the run's folder; default: runs/RECIPE in the cache")
     parser.add_argument("--workers", type=int, default=0, help="processes that prepare batches")
     add_data_arguments(parser)
     arguments = parser.parse_args()
@@ -36,9 +36,9 @@ def main() -> None:
         "training_sources": len({s.source for s in samples if s.split == "train"}),
         "unreadable": unreadable,
     }
-    run = Run(arguments.out, recipe, data)
+    run = Run(arguments.out or arguments.cache / "runs" / recipe.name, recipe, data)
     train(recipe, samples, images, run, arguments.workers)
-    print(f"Validation AUROC {run.record['curve'][-1]['val_auroc']:.4f}. Next: python -m export {arguments.out}")
+    print(f"Validation AUROC {run.record['curve'][-1]['val_auroc']:.4f}. Next: python -m export {run.folder}")
 
 
 if __name__ == "__main__":

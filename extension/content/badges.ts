@@ -1,7 +1,7 @@
 // The marks on scanned images. Each is anchored to its image, so the browser moves it and the page's layout is untouched.
 
+import { verdictIcon } from "../shared/finding-view";
 import { LABELS, type Verdict } from "../shared/verdict";
-import { verdictIcon } from "../shared/verdict-icon";
 import { askBackground } from "./background";
 import styles from "./badges.css";
 import { isCovered } from "./elements";

@@ -12,6 +12,8 @@ const ICONS = {
   failed: "M12 3l10 18H2zM12 10v4.5M12 17.7v.1",
 };
 
+export const verdictIcon = (verdict: Verdict) => icon(ICONS[verdict]);
+
 export function headline(state: keyof typeof ICONS, title: string, detail: string): HTMLElement[] {
   return [element("h2", { class: `headline ${state}` }, icon(ICONS[state]), title), element("p", {}, detail)];
 }

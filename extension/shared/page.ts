@@ -1,7 +1,7 @@
 // What the popup and the welcome page share.
 import { element } from "./dom";
+import { verdictIcon } from "./finding-view";
 import { LABELS, type Verdict } from "./verdict";
-import { verdictIcon } from "./verdict-icon";
 
 export const byId = <T extends HTMLElement = HTMLButtonElement>(id: string) => document.getElementById(id) as T;
 

@@ -72,7 +72,7 @@ def both_sides(extension, tmp_path):
         with launch(folder) as browser:
             panel = browser.context.new_page()
             panel.goto(f"chrome-extension://{browser.extension_id}/panel.html")
-            panel.evaluate(WATCH_FINDINGS)
+            panel.evaluate(START_WORKER)
 
             def read(data):
                 in_python = read_provenance(data)
@@ -84,11 +84,12 @@ def both_sides(extension, tmp_path):
     return open_browser
 
 
-WATCH_FINDINGS = "globalThis.worker = new Worker('offscreen-worker.js', { type: 'module' })"
+START_WORKER = "globalThis.worker = new Worker('offscreen-worker.js', { type: 'module' })"
 EXAMINE = """(data) => new Promise((resolve) => {
   const { port1, port2 } = new MessageChannel();
   port1.onmessage = ({ data }) => resolve(data.error ?? data.value.provenance);
-  worker.postMessage({ type: "examine", request: { method: "original", dataUrl: `data:;base64,${data}` } }, [port2]);
+  const picture = { method: "original", file: new Blob([Uint8Array.fromBase64(data)]) };
+  worker.postMessage({ type: "examine", request: { picture } }, [port2]);
 })"""
 
 

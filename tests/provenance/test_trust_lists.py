@@ -4,7 +4,6 @@ from functools import partial
 import pytest
 
 from forensics.browser import QuietHandler, serving
-from forensics.cli import main
 from forensics.errors import SecondLookError
 from forensics.provenance import trust_lists
 from forensics.rules import load_rules
@@ -28,14 +27,8 @@ def requests(no_lists, list_folder, monkeypatch):
         yield asked
 
 
-def run(*words):
-    with pytest.raises(SystemExit) as ended:
-        main([*map(str, words)])
-    return ended.value.code
-
-
-def test_update_downloads_all_five_and_gives_credit(requests, trusted, capsys):
-    assert run("trust", "update") == 0
+def test_update_downloads_all_five_and_gives_credit(secondlook, requests, trusted, capsys):
+    assert secondlook("trust", "update") == 0
     assert len(requests) == 5
     assert trust_lists.installed_lists()["files"]["interim-anchors.pem"] == trusted.pem
     assert "CC BY 4.0" in capsys.readouterr().out
@@ -49,17 +42,17 @@ def test_a_login_page_does_not_replace_the_lists(requests, list_folder):
     assert trust_lists.installed_lists() == before
 
 
-def test_an_install_without_lists_gets_them_once(requests, demo):
-    assert run("scan", "--pixels-only", demo / "real/cat.jpg") == 0
+def test_an_install_without_lists_gets_them_once(secondlook, requests, demo):
+    assert secondlook("scan", "--pixels-only", demo / "real/cat.jpg") == 0
     assert requests == []
     for _ in range(2):
-        assert run("scan", demo / "real/cat.jpg") == 0
+        assert secondlook("scan", demo / "real/cat.jpg") == 0
     assert len(requests) == 5
 
 
-def test_a_failed_download_neither_stops_a_scan_nor_repeats_at_once(requests, list_folder, demo, capsys):
+def test_a_failed_download_neither_stops_a_scan_nor_repeats_at_once(secondlook, requests, list_folder, demo, capsys):
     (list_folder / "C2PA-TRUST-LIST.pem").unlink()
     for _ in range(2):
-        assert run("scan", demo / "real/cat.jpg") == 0
+        assert secondlook("scan", demo / "real/cat.jpg") == 0
     assert len(requests) == 1
     assert "secondlook trust update" in capsys.readouterr().err
