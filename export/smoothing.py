@@ -73,7 +73,7 @@ def _even_out(source: nn.Linear | nn.LayerNorm, readers: Sequence[nn.Linear], lo
     """Centre and scale what `source` puts out, and undo both in the layers that read it."""
     centre = (low + high) / 2
     for reader in readers:
-        reader.bias += reader.weight @ centre
+        reader.bias.add_(reader.weight @ centre)
     scale = _absorb(high - low, readers)
     source.bias.sub_(centre).div_(scale)
     source.weight.div_(scale if isinstance(source, nn.LayerNorm) else scale[:, None])
@@ -84,7 +84,7 @@ def _absorb(spread: Tensor, readers: Sequence[nn.Linear]) -> Tensor:
     weight = torch.cat([reader.weight for reader in readers]).abs().amax(0)
     scale: Tensor = _floored(spread) ** STRENGTH / _floored(weight) ** (1 - STRENGTH)
     for reader in readers:
-        reader.weight *= scale
+        reader.weight.mul_(scale)
     return scale
 
 
