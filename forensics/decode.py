@@ -28,7 +28,7 @@ DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, IndexError, 
 pillow_heif.register_heif_opener()
 # Pillow refuses twice this from the header, of an icon's inner image too, and only warns below that.
 Image.MAX_IMAGE_PIXELS = int(LIMITS["max_megapixels"] * 1e6) // 2
-warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+warnings.filterwarnings("ignore", module="PIL")  # nor are its remarks on odd metadata the user's concern
 
 
 def refusal(kind: str, format: str = "") -> ImageError:

@@ -38,8 +38,8 @@ function scale({ score, thresholds }: Finding): HTMLElement {
   // The zones are drawn equally wide, so that each has room for its name.
   const zonesAlong =
     score <= lower ? within(0, lower) : score < upper ? 1 + within(lower, upper) : 2 + within(upper, 1);
-  const marker = element("div", { class: "marker" }, element("span", {}, outOfHundred(score)));
-  marker.style.left = `${(zonesAlong / 3) * 100}%`;
+  const marker = element("div", { class: "marker" }, element("span", {}, `AI score ${outOfHundred(score)}`));
+  marker.style.setProperty("--along", `${(zonesAlong / 3) * 100}%`);
 
   const [low, high] = [outOfHundred(lower), outOfHundred(upper)];
   const zone = (verdict: Verdict, range: string) =>
