@@ -14,6 +14,8 @@ from torch import Tensor, nn
 from training.data.preprocessing import OPSET, resize_graph
 from training.network import Network
 
+PRODUCTS_PER_BLOCK = 6  # query, key, value, output, and the MLP's two
+
 
 class _Outputs(nn.Module):
     def __init__(self, network: Network) -> None:
@@ -53,11 +55,10 @@ def quantised(graph: onnx.ModelProto) -> onnx.ModelProto:
     graph = copy.deepcopy(graph)
     matrices = {t.name: t for t in graph.graph.initializer if len(t.dims) == 2 and min(t.dims) > 1}
     products = [node for node in graph.graph.node if node.op_type == "MatMul" and node.input[1] in matrices]
-    # Rounding the inputs of the first block's MLP moves the logit ten times as far as all other rounding together.
-    first_mlp = [node for node in products if len(set(matrices[node.input[1]].dims)) == 2][:2]
-    for node in first_mlp:
+    # Rounding inside the first block moves the logit ten times as far as all other rounding together.
+    for node in products[:PRODUCTS_PER_BLOCK]:
         _store_in_half_precision(graph, matrices[node.input[1]])
-    nodes = [node.name for node in products if node not in first_mlp]
+    nodes = [node.name for node in products[PRODUCTS_PER_BLOCK:]]
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
         onnx.save(graph, source)

@@ -43,14 +43,17 @@ class _PerToken(nn.Module):
 def smooth(network: Network, examples: Iterable[Tensor]) -> None:
     ranges = _input_ranges(network, examples)
     block: Any
-    for block in network.backbone.blocks:
+    for block in network.backbone.blocks[1:]:  # the first is not quantised
         attention, mlp = block.attention, block.mlp
         _even_out(block.norm1, (attention.q_proj, attention.k_proj, attention.v_proj), *ranges[attention.q_proj])
         _even_out(attention.v_proj, (attention.o_proj,), *ranges[attention.o_proj])
         _even_out(block.norm2, (mlp.fc1,), *ranges[mlp.fc1])
         low, high = ranges[mlp.fc2]
         mlp.activation_fn = _Scaled(mlp.activation_fn, 1 / _absorb(high - low, (mlp.fc2,)))
-        mlp.fc2 = _PerToken(mlp.fc2)
+        for part in (attention, mlp):
+            for name, layer in list(part.named_children()):
+                if isinstance(layer, nn.Linear):
+                    setattr(part, name, _PerToken(layer))
 
 
 def _input_ranges(network: Network, examples: Iterable[Tensor]) -> dict[nn.Module, tuple[Tensor, Tensor]]:
