@@ -20,7 +20,6 @@ from forensics.detector import SHIPPED_MODEL
 from forensics.errors import exit_on_error
 from forensics.unpacked import write_extension
 
-BASELINE_MS = 295  # DINOv2-S, INT8, one thread, in the same browser on an AMD EPYC with AVX2
 PARTS = ("time", "tasks", "memory")
 FIRST_VIEW = "#workbench:not([hidden]) #stage[aria-busy=false]"  # every tile of the view and of the original
 
@@ -109,13 +108,13 @@ def longest_task_in_processor_time(browser: ExtensionBrowser, photo: Path) -> fl
     return float(max(event.get("tdur", 0) for event in events if event.get("tid") in main_threads)) / 1000
 
 
-def print_times(browser: ExtensionBrowser, photo: Path, count: int, baseline: float) -> None:
+def print_times(browser: ExtensionBrowser, photo: Path, count: int, baseline: float | None) -> None:
     runs = [measure(browser, photo) for _ in range(count)]
     times = {moment: [run["times"][moment] for run in runs] for moment in runs[0]["times"]}
     times["first view, with the tab's start"] = [first_view_in_a_new_tab(browser, photo) for _ in range(count)]
     for moment, values in times.items():
         median = statistics.median(values)
-        print(f"12 MP, {moment}: {median:.0f} ms, {median / baseline:.1f} baselines")
+        print(f"12 MP, {moment}: {median:.0f} ms" + (f", {median / baseline:.1f} baselines" if baseline else ""))
     tasks = [task for run in runs for task in run["tasks"]]
     print(f"12 MP, main-thread tasks over 50 ms: {len(tasks)}, the longest {max(tasks, default=0):.0f} ms")
 
@@ -124,7 +123,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m eval.panel_benchmark", description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--runs", type=int, default=3, help="of which the median time is taken")
-    parser.add_argument("--baseline-ms", type=float, default=BASELINE_MS, help="one baseline inference on this machine")
+    parser.add_argument("--baseline-ms", type=float, help="one baseline inference, as `eval.speed` times it")
     arguments = parser.parse_args()
 
     build_extension()

@@ -94,7 +94,7 @@ def measure(model: Path, rounds: int) -> dict[str, list[float]]:
         for name in ("ort.wasm.min.mjs", "ort-wasm-simd-threaded.mjs", "ort-wasm-simd-threaded.wasm"):
             shutil.copy(RUNTIME / name, folder)
         with serving(partial(IsolatingHandler, directory=folder)) as origin, open_gallery(model) as gallery:
-            paths = {
+            paths: dict[str, Callable[[int], float]] = {
                 "baseline": _inference(gallery, origin, "baseline.onnx", 1),
                 "warm_inference": _inference(gallery, origin, "product.onnx", None),
                 "warm_verdict": partial(_verdict, gallery, 1152, 864),

@@ -16,8 +16,8 @@ MISSES = 0.08  # of the generated images that get a verdict
 UNASKED_FALSE_ALARMS = 0.005  # of all real images
 PHOTOS_TAKEN_FOR_DOCUMENTS = 0.01
 NEVER = 1.001  # a threshold that no probability reaches
-# Measured with `python -m eval.robustness`; see docs/model-card.md.
-QUALITY_LIMITS = {"min_side": 96, "min_contrast": 2.0}
+# Below this side misses triple (see docs/model-card.md); below this contrast the eye, too, sees a blank.
+QUALITY_LIMITS = {"min_side": 128, "min_contrast": 2.0}
 
 
 def fit_calibration(logits: Floats, is_ai: Flags) -> tuple[float, float]:

@@ -60,7 +60,7 @@ def folder(tmp_path_factory):
     for label, cells, resampling in (("Real", 25, Image.Resampling.NEAREST), ("ai", 2, Image.Resampling.BICUBIC)):
         (folder / "images" / label).mkdir(parents=True)
         for number in range(60):
-            picture = Image.fromarray(rng.integers(0, 256, (cells, cells, 3), np.uint8)).resize((100, 100), resampling)
+            picture = Image.fromarray(rng.integers(0, 256, (cells, cells, 3), np.uint8)).resize((150, 150), resampling)
             picture.save(folder / "images" / label / f"{number}.PNG")
     (folder / "images" / "ai" / "broken.jpg").write_text("not a picture")
     torch.manual_seed(0)
