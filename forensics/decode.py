@@ -81,7 +81,9 @@ def _as_shown(image: Image.Image) -> Image.Image:
     if profile:
         with suppress(ImageCms.PyCMSError):  # browsers, too, ignore a profile that they cannot use
             srgb = ImageCms.createProfile("sRGB")
-            image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
+            # The intent matters for profiles made of tables, as on photos shared from an iPhone. These match Chrome.
+            intent = ImageCms.Intent.PERCEPTUAL if image.mode == "CMYK" else ImageCms.Intent.RELATIVE_COLORIMETRIC
+            image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, intent, "RGB") or image
     if image.mode != "RGB":
         image = image.convert("RGB")
     if gamma and abs(gamma * 2.2 - 1) > 0.05:  # a PNG's usual gamma stands for sRGB
