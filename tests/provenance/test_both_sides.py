@@ -182,3 +182,28 @@ def test_markup_stays_text_and_the_pixels_are_shown_too(made_lists, make_authori
         assert shown.count(MARKUP) == 3
         assert panel.locator("img[src=x]").count() == 0
         assert "The pixels alone: " in panel.inner_text("#verdict")
+
+
+def test_the_browser_needs_no_engine_for_an_image_without_a_manifest(no_lists, trusted, both_sides, tmp_path):
+    with both_sides() as (read, panel):
+        (tmp_path / "extension" / "c2pa_bg.wasm").unlink()
+        assert read(png()).c2pa == "none"
+        assert "fetch" in panel.evaluate(EXAMINE, base64.b64encode(trusted.sign(png(), "digitalCapture")).decode())
+
+
+def test_the_refresh_button_gets_the_lists_and_keeps_them_on_failure(no_lists, list_folder, trusted, both_sides):
+    def publisher(route):
+        file = list_folder / route.request.url.rpartition("/")[2]
+        route.fulfill(body=file.read_text(), headers={"Access-Control-Allow-Origin": "*"})
+
+    signed = base64.b64encode(trusted.sign(png(), "digitalCapture")).decode()
+    with both_sides() as (_, panel):
+        settings = panel.context.new_page()
+        settings.route(lambda address: address.startswith("https:"), publisher)
+        settings.goto(panel.url.replace("panel.html", "welcome.html"))
+        settings.get_by_text("No trust lists are installed").wait_for()
+        for message in ("Trust lists fetched on", "could not be reached"):
+            settings.get_by_role("button", name="Refresh trust lists").click()
+            settings.get_by_text(message).wait_for()
+            assert panel.evaluate(EXAMINE, signed)["c2pa"] == "trusted"
+            (list_folder / "allowed.pem").write_text("<html>Please sign in</html>")
